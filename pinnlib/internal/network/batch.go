@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
@@ -23,7 +24,8 @@ type Batch struct {
 // piece is the share of a batch that falls on one place.
 type piece struct {
 	share  int
-	rows   []int // of each group
+	rows   []int             // of each group
+	levels map[int][]float64 // of the groups whose one axis takes few values in a table, such as the times of snapshots
 	grid   bool
 	points int
 }
@@ -35,11 +37,14 @@ func NewBatch(net *Net, s *system.System, size int, grid bool) *Batch {
 	for i, site := range s.Sites {
 		var pieces []piece
 		for k, share := range s.Shares(i, size) {
-			p := piece{share: share, grid: grid && site.Rows == nil, points: 1}
-			for _, group := range net.Groups {
+			p := piece{share: share, grid: grid && site.Rows == nil, points: 1, levels: map[int][]float64{}}
+			for g, group := range net.Groups {
 				rows := 1
 				if site.Rows != nil || slices.ContainsFunc(group.Axes, func(a int) bool { _, fixed := site.Places[k][a]; return !fixed }) {
 					rows = share
+				}
+				if site.Rows != nil && len(group.Axes) == 1 {
+					p.levels[g] = fewValues(site.Rows[group.Axes[0]], min(share/4, net.Width))
 				}
 				p.rows, p.points = append(p.rows, rows), p.points*rows
 			}
@@ -53,6 +58,18 @@ func NewBatch(net *Net, s *system.System, size int, grid bool) *Batch {
 	return b
 }
 
+// fewValues lists a column's values in order, or nothing if there are more than most.
+func fewValues(column []float64, most int) (values []float64) {
+	for _, v := range column {
+		if at, found := slices.BinarySearch(values, v); !found {
+			if values = slices.Insert(values, at, v); len(values) > most {
+				return nil
+			}
+		}
+	}
+	return values
+}
+
 // Draw appends the input of one step.
 func (b *Batch) Draw(input []float64, rng *rand.Rand) []float64 {
 	for site, pieces := range b.pieces {
@@ -63,7 +80,15 @@ func (b *Batch) Draw(input []float64, rng *rand.Rand) []float64 {
 			at += p.share
 			for g, group := range b.net.Groups {
 				for _, a := range group.Axes {
-					input = appendUnit(input, b.net.Axes[a], own[a][:p.rows[g]])
+					if p.levels[g] == nil {
+						input = appendUnit(input, b.net.Axes[a], own[a][:p.rows[g]])
+						continue
+					}
+					input = appendUnit(input, b.net.Axes[a], p.levels[g])
+					for _, v := range own[a] {
+						level, _ := slices.BinarySearch(p.levels[g], v)
+						input = append(input, float64(level))
+					}
 				}
 			}
 			if b.knowns[site] != nil {
@@ -99,11 +124,17 @@ func (b *Batch) Losses(w Weights, input *graph.Node) *graph.Node {
 	var queries []query
 	sites, points := make([]leaves, len(b.pieces)), make([]int, len(b.pieces))
 	for site, pieces := range b.pieces {
+		l := b.net.laplacianOf(b.system.Residuals(site))
 		for _, p := range pieces {
-			q := query{coordinates: make([]node, len(b.net.Axes)), grid: p.grid, jets: expr.Jets(b.system.Residuals(site)...)}
+			q := query{coordinates: make([]node, len(b.net.Axes)), grid: p.grid, picks: map[int]node{}, jets: expr.Jets(b.system.Residuals(site)...), laplacian: l}
 			for g, group := range b.net.Groups {
 				for _, a := range group.Axes {
-					q.coordinates[a] = in.column(p.rows[g])
+					if levels := len(p.levels[g]); levels > 0 {
+						q.coordinates[a] = in.column(levels)
+						q.picks[g] = graph.OneHot(graph.ConvertDType(in.next(p.share), dtypes.Int32), levels, input.DType())
+					} else {
+						q.coordinates[a] = in.column(p.rows[g])
+					}
 				}
 			}
 			queries, points[site] = append(queries, q), points[site]+p.points
@@ -113,6 +144,10 @@ func (b *Batch) Losses(w Weights, input *graph.Node) *graph.Node {
 	answers := (&pass{Net: b.net, weights: w}).run(queries)
 	for site, pieces := range b.pieces {
 		for _, jet := range expr.Jets(b.system.Residuals(site)...) {
+			if answers[0][jet] == nil { // It is part of a Laplacian.
+				sites[site].jets[jet] = graph.BroadcastToDims(graph.ConstAs(input, 0), points[site])
+				continue
+			}
 			parts := make([]node, len(pieces))
 			for k := range parts {
 				parts[k] = answers[k][jet]

@@ -91,6 +91,9 @@ func (n *Net) embed(stack []*stream, orders []expr.Order) jet {
 			for i, f := range frequency {
 				gain *= math.Pow(2*math.Pi*f, float64(order[i]))
 			}
+			for a, w := range stack[0].laplacian.added(order) {
+				gain -= w * math.Pow(2*math.Pi*frequency[a], 2)
+			}
 			return []float64{gain}
 		}, noCoordinate)
 		switch {

@@ -45,14 +45,20 @@ width = 4
 bias_std = 0.5
 `
 
-// fixture returns coupled on a network whose outputs are shifted and scaled.
+// fixture starts coupled.
 func fixture(t *testing.T, backend, settings string) (network.Fit, *system.System) {
 	t.Helper()
-	p, err := pinnlib.ParseProblem(coupled + settings)
+	table := &dataset.Table{Names: []string{"x", "t", "u", "v"}, Columns: [][]float64{{0, 1, 2}, {0.6, 0.7, 0.8}, {1, 2, 3}, {4, math.NaN(), 6}}}
+	return started(t, backend, coupled+settings, table)
+}
+
+// started returns a problem of two fields on a network whose outputs are shifted and scaled.
+func started(t *testing.T, backend, problem string, table *dataset.Table) (network.Fit, *system.System) {
+	t.Helper()
+	p, err := pinnlib.ParseProblem(problem)
 	if err != nil {
 		t.Fatal(err)
 	}
-	table := &dataset.Table{Names: []string{"x", "t", "u", "v"}, Columns: [][]float64{{0, 1, 2}, {0.6, 0.7, 0.8}, {1, 2, 3}, {4, math.NaN(), 6}}}
 	p.Data = map[string]pinnlib.Data{"seen": {Table: table}}
 	model, err := pinnlib.Init(p, pinnlib.Options{Seed: 1, Backend: backend})
 	if err != nil {

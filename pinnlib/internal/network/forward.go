@@ -43,7 +43,10 @@ type query struct {
 	coordinates []node
 	// grid takes every combination of the groups' rows, the last group fastest, and not row by row.
 	grid bool
-	jets []expr.Jet
+	// picks, for some groups, is a matrix of zeros and ones that takes the group's rows to the points.
+	picks     map[int]node
+	jets      []expr.Jet
+	laplacian laplacian
 }
 
 // pass is one run of the network over some queries.
@@ -65,6 +68,7 @@ type stream struct {
 	group, tower int
 	coordinates  []node
 	orders       []expr.Order
+	laplacian    laplacian // along the group's own axes
 	hidden       jet
 }
 
@@ -80,10 +84,10 @@ func (p *pass) run(queries []query) []map[expr.Jet]node {
 		for g, group := range p.Groups {
 			var wanted []expr.Order
 			for _, jet := range query.jets {
-				wanted = append(wanted, group.local(jet.Order))
+				wanted = append(wanted, local(group, query.laplacian.needs(jet.Order)))
 			}
 			for t := range group.Towers {
-				s := &stream{group: g, tower: t, orders: closure(wanted)}
+				s := &stream{group: g, tower: t, orders: closure(wanted), laplacian: laplacian{local(group, query.laplacian.lead), local(group, query.laplacian.weights)}}
 				for _, a := range group.Axes {
 					s.coordinates = append(s.coordinates, query.coordinates[a])
 				}
@@ -101,12 +105,12 @@ func (p *pass) run(queries []query) []map[expr.Jet]node {
 	return answers
 }
 
-// local counts an order along the group's own axes.
-func (g Group) local(order expr.Order) (local expr.Order) {
+// local keeps the entries of the group's own axes, in the group's order.
+func local[T ~[expr.MaxAxes]E, E any](g Group, byAxis T) (own T) {
 	for i, a := range g.Axes {
-		local[i] = order[a]
+		own[i] = byAxis[a]
 	}
-	return local
+	return own
 }
 
 // stacks gathers the streams that can share their matrix products, as all towers share their weights.
@@ -115,7 +119,7 @@ func (p *pass) stacks(streams []*stream) (stacks [][]*stream) {
 	for _, s := range streams {
 		i := slices.IndexFunc(stacks, func(stack []*stream) bool {
 			covers := !slices.ContainsFunc(s.orders, func(o expr.Order) bool { return !slices.Contains(stack[0].orders, o) })
-			return covers && (len(s.orders) == len(stack[0].orders) || p.taps == nil && rowsOf(s.coordinates[0]) <= fewRows)
+			return covers && s.laplacian == stack[0].laplacian && (len(s.orders) == len(stack[0].orders) || p.taps == nil && rowsOf(s.coordinates[0]) <= fewRows)
 		})
 		if i < 0 {
 			i, stacks = len(stacks), append(stacks, nil)
@@ -133,7 +137,7 @@ func (p *pass) hidden(stack []*stream) {
 		for _, order := range orders {
 			h[order] = p.dense(layer, h[order], order.Total() == 0)
 		}
-		h = p.activate(h, orders)
+		h = p.activate(h, orders, stack[0].laplacian)
 		for _, order := range orders {
 			h[order] = lower(h[order])
 		}
@@ -178,13 +182,20 @@ func (p *pass) dense(layer int, in node, biased bool) node {
 func (p *pass) answer(q query, towers [][]*stream) map[expr.Jet]node {
 	outputs, answer := map[expr.Order]node{}, map[expr.Jet]node{}
 	for _, jet := range q.jets {
+		if q.laplacian.needs(jet.Order) != jet.Order {
+			continue // The Laplacian's lead holds it, and the answer leaves it out.
+		}
 		if outputs[jet.Order] == nil {
 			combinations := [][]node{nil}
 			for g, group := range p.Groups {
 				var longer [][]node
 				for _, factors := range combinations {
 					for _, s := range towers[g] {
-						longer = append(longer, append(slices.Clone(factors), s.hidden[group.local(jet.Order)]))
+						factor := s.hidden[local(group, jet.Order)]
+						if q.picks[g] != nil {
+							factor = product(q.picks[g], 1, factor, 0)
+						}
+						longer = append(longer, append(slices.Clone(factors), factor))
 					}
 				}
 				combinations = longer

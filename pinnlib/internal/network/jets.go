@@ -43,7 +43,7 @@ func closure(wanted []expr.Order) (orders []expr.Order) {
 
 // activate carries a jet through the activation σ. With fₖ = σ⁽ᵏ⁾(z), and α = γ + one step along an axis,
 // Leibniz's rule on ∂fₖ = fₖ₊₁ ∂z gives Dᵅfₖ = Σ_{β ≤ γ} C(γ, β) Dᵝfₖ₊₁ Dᵅ⁻ᵝz.
-func (n *Net) activate(z jet, orders []expr.Order) jet {
+func (n *Net) activate(z jet, orders []expr.Order, l laplacian) jet {
 	type key struct {
 		k     int
 		order expr.Order
@@ -77,6 +77,9 @@ func (n *Net) activate(z jet, orders []expr.Order) jet {
 	out := jet{}
 	for _, alpha := range orders {
 		out[alpha] = derivative(0, alpha)
+		for a, w := range l.added(alpha) {
+			out[alpha] = graph.Add(out[alpha], graph.Mul(derivative(2, expr.Order{}), times(graph.Square(z[along(a, 1)]), w)))
+		}
 	}
 	return out
 }

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -30,37 +31,83 @@ func combinations(s *system.System, site, batch int, drawn system.Points) (point
 	return points
 }
 
-// A training step shares towers among points, and the oracle shares nothing.
-func TestTrainingLossMatchesResiduals(t *testing.T) {
+// checkLosses compares a training step, which shares towers among points, with an oracle that shares nothing.
+func checkLosses(t *testing.T, fit network.Fit, s *system.System, grid bool) {
+	t.Helper()
 	const size = 17
+	want, rng := make([]float64, len(s.Terms)), system.Stream(3, system.ForTraining, 0)
+	for site := range s.Sites {
+		points := s.Draw(site, size, rng)
+		if grid && s.Sites[site].Rows == nil {
+			points = combinations(s, site, size, points)
+		}
+		for i, term := range s.Terms {
+			if term.Site == site {
+				want[i] = math.Pow(system.RMS(residuals(fit, s, term, points)), 2)
+			}
+		}
+	}
+	batch := network.NewBatch(fit.Net, s, size, grid)
+	input := batch.Draw(nil, system.Stream(3, system.ForTraining, 0))
+	for dtype, tolerance := range map[dtypes.DType]float64{dtypes.Float64: 1e-12, dtypes.Float32: 3e-5} {
+		program := fit.Engine.Compile(dtype, [][]int{{fit.Size()}, {len(input)}}, func(in []*graph.Node) []*graph.Node {
+			return []*graph.Node{batch.Losses(fit.Unpack(in[0]), in[1])}
+		})
+		for i, got := range program.Run(fit.Params, input)[0] {
+			agree(t, fmt.Sprintf("%s in %v, grid %v", s.Terms[i].Name, dtype, grid), []float64{got}, want[i:i+1], tolerance)
+		}
+		program.Close()
+	}
+}
+
+func TestTrainingLossMatchesResiduals(t *testing.T) {
 	eachNetwork(t, func(t *testing.T, settings string) {
 		fit, s := fixture(t, "", settings)
 		for _, grid := range []bool{false, true}[:len(fit.Groups)] {
-			want, rng := make([]float64, len(s.Terms)), system.Stream(3, system.ForTraining, 0)
-			for site := range s.Sites {
-				points := s.Draw(site, size, rng)
-				if grid && s.Sites[site].Rows == nil {
-					points = combinations(s, site, size, points)
-				}
-				for i, term := range s.Terms {
-					if term.Site == site {
-						want[i] = math.Pow(system.RMS(residuals(fit, s, term, points)), 2)
-					}
-				}
-			}
-			batch := network.NewBatch(fit.Net, s, size, grid)
-			input := batch.Draw(nil, system.Stream(3, system.ForTraining, 0))
-			for dtype, tolerance := range map[dtypes.DType]float64{dtypes.Float64: 1e-12, dtypes.Float32: 3e-5} {
-				program := fit.Engine.Compile(dtype, [][]int{{fit.Size()}, {len(input)}}, func(in []*graph.Node) []*graph.Node {
-					return []*graph.Node{batch.Losses(fit.Unpack(in[0]), in[1])}
-				})
-				for i, got := range program.Run(fit.Params, input)[0] {
-					agree(t, fmt.Sprintf("%s in %v, grid %v", s.Terms[i].Name, dtype, grid), []float64{got}, want[i:i+1], tolerance)
-				}
-				program.Close()
-			}
+			checkLosses(t, fit, s, grid)
 		}
 	})
+}
+
+// diffusing has sides of unequal lengths, and a site for each way in which second derivatives can meet.
+const diffusing = `
+fields = ["u", "v"]
+[domain]
+x = [-1, 2]
+y = [0, 2]
+z = [0, 1]
+t = [0.5, 1]
+[unknowns]
+a = { start = 0.3, positive = true }
+[equations]
+summed = "u_t = a*(u_xx + u_yy + u_zz) + u_xy"
+squared = "v_y = (v_zz + v_xx + v_yy)^2"
+two_of_three = "u_yy + u_zz + 2*u_xx = v at t = 1"
+unequal = "u_xx + x*u_yy = v_xx + v_yy at t = 0.5"
+built_on = "u_xx + u_yy = u_xxt at z = 0"
+also_alone = "v_xx + v_yy = v_yyy at z = 1"
+[training]
+method = "adam"
+[network]
+depth = 2
+width = 4
+bias_std = 0.5
+`
+
+// A step sums Laplacians in the network, and runs the time tower once for each time in a table of snapshots.
+func TestTrainingLossWithLaplaciansAndSnapshots(t *testing.T) {
+	points := system.Product([]float64{-1, 0.3, 1}, []float64{0.2, 1.5}, []float64{0.1, 0.9}, []float64{0.9, 0.6, 0.7})
+	snapshots := &dataset.Table{Names: []string{"x", "y", "z", "t", "u"}, Columns: append(points, points[3])}
+	for name, c := range map[string]struct{ backend, settings string }{
+		"plain":           {"go", `embeddings = []`},
+		"spatio-temporal": {"", `embeddings = [{ axes = ["t"], sigmas = [1] }, { axes = ["y", "x", "z"], sigmas = [0.5, 1] }]`},
+		"sine":            {"go", `embeddings = [{ axes = ["t"], sigmas = [1] }, { axes = ["x", "y", "z"], sigmas = [0.5] }]` + "\nactivation = 'sin'"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			fit, s := started(t, c.backend, diffusing+c.settings, snapshots)
+			checkLosses(t, fit, s, false)
+		})
+	}
 }
 
 // The oracle moves one parameter at a time, the unknowns included.

@@ -126,7 +126,7 @@ func (n *Net) FactorSize(e *expr.Expr) (size int) {
 	for _, g := range n.Groups {
 		wanted := []expr.Order{{}}
 		for _, jet := range jets {
-			wanted = append(wanted, g.local(jet.Order))
+			wanted = append(wanted, local(g, jet.Order))
 		}
 		components += len(g.Towers) * len(closure(wanted))
 	}
