@@ -12,8 +12,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/internal/whole"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
 // Destination says where [Study.Draw] writes.
@@ -32,7 +32,7 @@ func (s Study) Draw(ctx context.Context, names []string, to Destination) error {
 		return err
 	}
 	if len(chosen) == 0 {
-		return fmt.Errorf("%w: %s names runs, and nothing to draw; add --retrain to train them", pinnlib.ErrInput, strings.Join(names, " "))
+		return bad.Input("%s names runs, and nothing to draw; add --retrain to train them", strings.Join(names, " "))
 	}
 	records, err := readShelf(s.Data)
 	if err != nil {

@@ -12,7 +12,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/multiscalepinn/multiscalepinn/paper/theory"
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/paper/internal/theory"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
@@ -33,8 +34,12 @@ type Record struct {
 	// SnapshotErrors is each Gray-Scott field's relative L2 error at each snapshot, and under "t" their times.
 	SnapshotErrors map[string][]float64 `json:"snapshot_errors,omitempty"`
 	// Claims is filled in the record called "theory".
-	Claims []theory.Claim `json:"claims,omitempty"`
+	Claims []Claim `json:"claims,omitempty"`
 }
+
+// Claim is a statement of the paper beside what we measure. It has the strings Subject, Paper and Ours, and
+// Reproduced, which is true only if the statement holds, as printed, for every seed.
+type Claim = theory.Claim
 
 // Shortened reports whether the run took fewer steps than the paper's.
 func (r *Record) Shortened() bool { return r.Result.Steps < r.Problem.Training.Steps }
@@ -46,7 +51,7 @@ func Load(dir, name string) (*Record, error) {
 	all := runs()
 	i := slices.IndexFunc(all, func(r run) bool { return r.among(name) })
 	if i < 0 {
-		return nil, fmt.Errorf("%w: there is no run %q; `pinn reproduce --list` shows them", pinnlib.ErrInput, name)
+		return nil, bad.Input("there is no run %q; `pinn reproduce --list` shows them", name)
 	}
 	record, err := all[i].read(dir)
 	if errors.Is(err, ErrNotRecorded) {
@@ -91,7 +96,7 @@ func (r run) read(dir string) (*Record, error) {
 }
 
 func damaged(path string, cause error) error {
-	return fmt.Errorf("%w: cannot use %s: %w; restore it, or remove the record and run `pinn reproduce --retrain`", pinnlib.ErrInput, path, cause)
+	return bad.Input("cannot use %s: %w; restore it, or remove the record and run `pinn reproduce --retrain`", path, cause)
 }
 
 func canonical(p pinnlib.Problem) []byte {

@@ -15,8 +15,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/internal/whole"
-	"github.com/multiscalepinn/multiscalepinn/paper/theory"
+	"github.com/multiscalepinn/multiscalepinn/paper/internal/theory"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
@@ -51,7 +52,7 @@ func (s Study) Train(ctx context.Context, name string) (err error) {
 	all := runs()
 	i := slices.IndexFunc(all, func(r run) bool { return r.name == name })
 	if i < 0 {
-		return fmt.Errorf("%w: there is no run %q", pinnlib.ErrInput, name)
+		return bad.Input("there is no run %q", name)
 	}
 	r, began := all[i], time.Now()
 	record := &Record{Name: name, Commit: s.Commit, Cores: runtime.NumCPU(), Problem: r.settings, Result: &pinnlib.Result{}}

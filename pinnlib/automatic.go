@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/auto"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
@@ -112,7 +113,7 @@ func (r *run) solver() (*auto.Solver, error) {
 		working, err := r.restore(shape{Net: r.Auto.Working}, r.arrays["working"], r.engine)
 		if err != nil {
 			r.Result.Model = nil
-			return nil, inputError{store.Damaged(r.Dir, err)}
+			return nil, bad.Mark(store.Damaged(r.Dir, err))
 		}
 		s.Working = new(working.(network.Fit))
 	}
@@ -143,7 +144,7 @@ func (r *run) givenBases() ([]head.Basis, error) {
 			return nil, err
 		}
 		if r.system.Axes[a[0]].Periodic && band.Frequency != math.Round(band.Frequency) {
-			return nil, badInput("network.features: %s is periodic, so its frequencies must be whole", band.Axis)
+			return nil, bad.Input("network.features: %s is periodic, so its frequencies must be whole", band.Axis)
 		}
 		bases[a[0]].Bands = append(bases[a[0]].Bands, head.Band{Frequency: band.Frequency, Degree: band.Degree})
 	}
@@ -151,13 +152,13 @@ func (r *run) givenBases() ([]head.Basis, error) {
 		b := &bases[a]
 		b.Axis = r.system.Axes[a]
 		if len(b.Bands) == 0 {
-			return nil, badInput("network.features has nothing for axis %s; add { axis = %[1]q, degree = 16 }", b.Axis.Name)
+			return nil, bad.Input("network.features has nothing for axis %s; add { axis = %[1]q, degree = 16 }", b.Axis.Name)
 		}
 		if slices.SortFunc(b.Bands, func(p, q head.Band) int { return cmp.Compare(p.Frequency, q.Frequency) }); b.Bands[0].Frequency != 0 {
 			b.Bands = slices.Insert(b.Bands, 0, head.Band{})
 		}
 		if size *= b.Size(); size > auto.MaxFeatures {
-			return nil, badInput("network.features multiply to more than %d coefficients; lower the degrees, or use windows", auto.MaxFeatures)
+			return nil, bad.Input("network.features multiply to more than %d coefficients; lower the degrees, or use windows", auto.MaxFeatures)
 		}
 	}
 	return bases, refuse(n.Windows > 1 && auto.Marched(r.system) < 0, "network.windows needs an initial-value problem in t, with no data or unknowns; leave it out")

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -45,8 +46,6 @@ func prepare(p Problem) (*compiled, error) {
 	return c, nil
 }
 
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
-
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 func (c *compiled) declare() error {
@@ -56,14 +55,14 @@ func (c *compiled) declare() error {
 	}
 	switch {
 	case len(p.Domain) == 0:
-		return badInput("the domain is empty; give [domain] an axis, such as x = [0, 1]")
+		return bad.Input("the domain is empty; give [domain] an axis, such as x = [0, 1]")
 	case len(p.Domain) > expr.MaxAxes, len(s.Fields) > maxFields, len(p.Equations)+len(p.Data) > maxTerms, len(p.Unknowns) > maxTerms:
-		return badInput("a problem may have up to %d axes, %d fields, %d equations and %[3]d unknowns", expr.MaxAxes, maxFields, maxTerms)
+		return bad.Input("a problem may have up to %d axes, %d fields, %d equations and %[3]d unknowns", expr.MaxAxes, maxFields, maxTerms)
 	}
 	c.scope = expr.Scope{Fields: s.Fields, Unknowns: sortedKeys(p.Unknowns), Constants: p.Constants, Functions: map[string]*expr.Function{}}
 	for _, a := range p.Domain {
-		if !(a.Min < a.Max) || !finite(a.Max-a.Min) {
-			return badInput("domain.%s: [%v, %v] is empty or unbounded; write [min, max] with finite min < max", a.Name, a.Min, a.Max)
+		if !(a.Min < a.Max) || system.NotFinite(a.Max-a.Min) {
+			return bad.Input("domain.%s: [%v, %v] is empty or unbounded; write [min, max] with finite min < max", a.Name, a.Min, a.Max)
 		}
 		s.Axes = append(s.Axes, system.Axis{Name: a.Name, Min: a.Min, Max: a.Max, Periodic: slices.Contains(p.Periodic, a.Name)})
 		c.scope.Axes = append(c.scope.Axes, a.Name)
@@ -72,14 +71,14 @@ func (c *compiled) declare() error {
 		return err
 	}
 	for name, value := range p.Constants {
-		if !finite(value) {
-			return badInput("constants.%s is %v; give it a finite value", name, value)
+		if system.NotFinite(value) {
+			return bad.Input("constants.%s is %v; give it a finite value", name, value)
 		}
 	}
 	for _, name := range c.scope.Unknowns {
 		u := p.Unknowns[name]
-		if !finite(u.Start) || u.Positive && u.Start <= 0 {
-			return badInput("unknowns.%s cannot start at %v; give a finite start, above zero if it is positive", name, u.Start)
+		if system.NotFinite(u.Start) || u.Positive && u.Start <= 0 {
+			return bad.Input("unknowns.%s cannot start at %v; give a finite start, above zero if it is positive", name, u.Start)
 		}
 		s.Unknowns = append(s.Unknowns, system.Unknown{Name: name, Start: u.Start, Positive: u.Positive})
 	}
@@ -87,7 +86,7 @@ func (c *compiled) declare() error {
 		c.scope.Functions[name] = hostFunction(name, f)
 	}
 	if err := c.scope.Check(); err != nil {
-		return inputError{err}
+		return bad.Mark(err)
 	}
 	return nil
 }
@@ -96,11 +95,11 @@ func (c *compiled) declare() error {
 func hostFunction(name string, f func(...float64) float64) *expr.Function {
 	return &expr.Function{Name: name, Call: func(args [][]float64) []float64 {
 		if f == nil {
-			panic(badInput("the Go function %s is not saved with a model; call Solve with the problem to get the model with it", name))
+			panic(bad.Input("the Go function %s is not saved with a model; call Solve with the problem to get the model with it", name))
 		}
 		defer func() {
 			if cause := recover(); cause != nil {
-				panic(badInput("the Go function %s failed on %d argument(s): %v", name, len(args), cause))
+				panic(bad.Input("the Go function %s failed on %d argument(s): %v", name, len(args), cause))
 			}
 		}()
 		values, point := make([]float64, len(args[0])), make([]float64, len(args))
@@ -119,7 +118,7 @@ func (c *compiled) axes(key string, names []string) (indices []int, err error) {
 	for _, name := range names {
 		a := slices.Index(c.scope.Axes, name)
 		if a < 0 {
-			return nil, badInput("%s: there is no axis %q; the domain has %s", key, name, strings.Join(c.scope.Axes, ", "))
+			return nil, bad.Input("%s: there is no axis %q; the domain has %s", key, name, strings.Join(c.scope.Axes, ", "))
 		}
 		indices = append(indices, a)
 	}
@@ -135,7 +134,7 @@ func (c *compiled) parseEquations() error {
 			err = c.checkEquation(equation)
 		}
 		if err != nil {
-			return badInput("equation %q: %w", name, err)
+			return bad.Input("equation %q: %w", name, err)
 		}
 		equations[name] = equation
 	}
@@ -177,14 +176,14 @@ func (c *compiled) parseExact() error {
 	for _, name := range sortedKeys(c.problem.Exact) {
 		field := slices.Index(c.system.Fields, name)
 		if field < 0 {
-			return badInput("exact.%s: there is no such field; the fields are %s", name, strings.Join(c.system.Fields, ", "))
+			return bad.Input("exact.%s: there is no such field; the fields are %s", name, strings.Join(c.system.Fields, ", "))
 		}
 		e, err := c.scope.Parse(c.problem.Exact[name])
 		if err != nil {
-			return badInput("exact.%s: %w", name, err)
+			return bad.Input("exact.%s: %w", name, err)
 		}
 		if !e.Known() {
-			return badInput("exact.%s uses a field or an unknown; write it in the coordinates and constants alone", name)
+			return bad.Input("exact.%s uses a field or an unknown; write it in the coordinates and constants alone", name)
 		}
 		c.exact[field] = e
 	}
@@ -195,17 +194,17 @@ func (c *compiled) parseExact() error {
 func (c *compiled) checkUse() error {
 	s := c.system
 	if len(s.Terms) == 0 {
-		return badInput("there is nothing to solve; add [equations] or [data]")
+		return bad.Input("there is nothing to solve; add [equations] or [data]")
 	}
 	jets := expr.Jets(s.Residuals(-1)...)
 	for f, name := range s.Fields {
 		if !slices.ContainsFunc(jets, func(j expr.Jet) bool { return j.Field == f }) {
-			return badInput("field %q is in no equation and no data; use it, or remove it from fields", name)
+			return bad.Input("field %q is in no equation and no data; use it, or remove it from fields", name)
 		}
 	}
 	for k, u := range s.Unknowns {
 		if !slices.ContainsFunc(s.Terms, func(t system.Term) bool { return !t.Residual.Partial(expr.Unknown(k)).Is(0) }) {
-			return badInput("unknown %q is in no equation; use it, or remove it from [unknowns]", u.Name)
+			return bad.Input("unknown %q is in no equation; use it, or remove it from [unknowns]", u.Name)
 		}
 	}
 	return nil
@@ -215,12 +214,12 @@ func (c *compiled) checkUse() error {
 func (c *compiled) checkKnowns() error {
 	rng := system.Stream(0, system.ForChecking, 0)
 	try := func(what string, e *expr.Expr, points system.Points) error {
-		if i := slices.IndexFunc(e.Eval(expr.Env{Columns: points}), func(v float64) bool { return !finite(v) }); i >= 0 {
+		if i := slices.IndexFunc(e.Eval(expr.Env{Columns: points}), system.NotFinite); i >= 0 {
 			var at []string
 			for a, name := range c.scope.Axes {
 				at = append(at, fmt.Sprintf("%s = %.6g", name, points[a][i]))
 			}
-			return badInput("%s is not finite at %s; keep the arguments of log, sqrt, exp and / in range", what, strings.Join(at, ", "))
+			return bad.Input("%s is not finite at %s; keep the arguments of log, sqrt, exp and / in range", what, strings.Join(at, ", "))
 		}
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
@@ -18,11 +19,11 @@ func (c *compiled) readData() error {
 	s := c.system
 	for _, name := range sortedKeys(c.problem.Data) {
 		if _, taken := c.problem.Equations[name]; taken {
-			return badInput("data %q has the name of an equation; rename one of them", name)
+			return bad.Input("data %q has the name of an equation; rename one of them", name)
 		}
 		rows, fields, err := c.rows(c.problem.Data[name])
 		if err != nil {
-			return badInput("data %q: %w", name, err)
+			return bad.Input("data %q: %w", name, err)
 		}
 		axes, terms, whole := len(s.Axes), len(s.Terms), -1
 		for k, field := range fields {
@@ -51,7 +52,7 @@ func (c *compiled) readData() error {
 			s.Terms = append(s.Terms, term)
 		}
 		if len(s.Terms) == terms {
-			return badInput("data %q holds no observation within the domain; check its columns and the domain", name)
+			return bad.Input("data %q holds no observation within the domain; check its columns and the domain", name)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/adam"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
@@ -120,7 +121,7 @@ func (r *run) firstState(ctx context.Context, t Training) (*Model, adam.State, e
 	state := adam.State{Step: m.step, Params: m.Parameters(), First: r.arrays["first"], Second: r.arrays["second"], Weights: r.arrays["weights"]}
 	if _, ok := m.solution.(network.Fit); !ok || state.Step < 0 || !floats.EqualLengths(state.Params, state.First, state.Second) || len(state.Weights) != len(r.system.Terms) {
 		r.Result.Model = nil
-		return nil, state, inputError{store.Damaged(r.Dir, errors.New("it lacks Adam's moments"))}
+		return nil, state, bad.Mark(store.Damaged(r.Dir, errors.New("it lacks Adam's moments")))
 	}
 	return m, state, nil
 }
@@ -128,7 +129,7 @@ func (r *run) firstState(ctx context.Context, t Training) (*Model, adam.State, e
 // checkBatch refuses a step that would not fit in memory.
 func (r *run) checkBatch(net *network.Net, t Training) error {
 	if t.Sampling == "grid" && (len(net.Groups) < 2 || math.Pow(float64(t.Batch), float64(len(net.Groups))) > maxBatch) {
-		return badInput("grid sampling needs two embeddings or more, and at most %d combinations of their batches; change training.sampling or training.batch", maxBatch)
+		return bad.Input("grid sampling needs two embeddings or more, and at most %d combinations of their batches; change training.sampling or training.batch", maxBatch)
 	}
 	var towers, values int
 	for _, g := range net.Groups {

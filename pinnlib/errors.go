@@ -1,16 +1,14 @@
 package pinnlib
 
-import (
-	"errors"
-	"fmt"
-)
+import "github.com/multiscalepinn/multiscalepinn/internal/bad"
 
 // ErrInput matches, through [errors.Is], every error that the caller can mend by changing a
 // problem, a setting or a file.
-var ErrInput = errors.New("bad input")
+var ErrInput = bad.ErrInput
 
-type inputError struct{ error }
-
-func (e inputError) Unwrap() []error { return []error{e.error, ErrInput} }
-
-func badInput(format string, args ...any) error { return inputError{fmt.Errorf(format, args...)} }
+func refuse(condition bool, format string, args ...any) error {
+	if condition {
+		return bad.Input(format, args...)
+	}
+	return nil
+}

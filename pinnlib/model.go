@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
@@ -41,7 +42,7 @@ var warnOfFallback = sync.OnceFunc(func() {
 func openEngine(name string) (*engine.Engine, error) {
 	e, err := engine.Open(name)
 	if err != nil {
-		return nil, inputError{err}
+		return nil, bad.Mark(err)
 	}
 	if e.Fallback {
 		warnOfFallback()
@@ -101,9 +102,9 @@ func (m *Model) Predict(points mat.Matrix) (*mat.Dense, error) {
 
 // Evaluate returns an expression at the points: a field, a derivative such as "u_xx", or any formula in them.
 func (m *Model) Evaluate(expression string, points mat.Matrix) ([]float64, error) {
-	e, err := m.scope.Parse(expression)
+	e, err := m.expression(expression)
 	if err != nil {
-		return nil, badInput("%q: %w", expression, err)
+		return nil, err
 	}
 	return column(m.evaluate(points, e))
 }
@@ -111,7 +112,7 @@ func (m *Model) Evaluate(expression string, points mat.Matrix) ([]float64, error
 // Residual returns left minus right of the named equation at the points, whatever its place.
 func (m *Model) Residual(equation string, points mat.Matrix) ([]float64, error) {
 	if _, ok := m.problem.Equations[equation]; !ok {
-		return nil, badInput("there is no equation %q; choose from %q", equation, sortedKeys(m.problem.Equations))
+		return nil, bad.Input("there is no equation %q; choose from %q", equation, sortedKeys(m.problem.Equations))
 	}
 	e, _ := m.parse(equation)
 	return column(m.evaluate(points, e))
@@ -131,9 +132,13 @@ func (m *Model) parse(text string) (*expr.Expr, error) {
 			return t.Residual, nil
 		}
 	}
+	return m.expression(text)
+}
+
+func (m *Model) expression(text string) (*expr.Expr, error) {
 	e, err := m.scope.Parse(text)
 	if err != nil {
-		return nil, badInput("%q: %w", text, err)
+		return nil, bad.Input("%q: %w", text, err)
 	}
 	return e, nil
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
@@ -104,7 +105,7 @@ func LoadModel(path, backend string) (*Model, error) {
 	var header modelHeader
 	arrays, err := store.Read(path, &header)
 	if err != nil {
-		return nil, inputError{err}
+		return nil, bad.Mark(err)
 	}
 	for _, name := range header.Functions {
 		header.Problem.Functions = with(header.Problem.Functions, name, nil)
@@ -114,7 +115,7 @@ func LoadModel(path, backend string) (*Model, error) {
 		m.solution, err = m.restore(header.Shape, arrays["parameters"], e)
 	}
 	if err != nil {
-		return nil, inputError{store.Damaged(path, err)}
+		return nil, bad.Mark(store.Damaged(path, err))
 	}
 	return m, nil
 }

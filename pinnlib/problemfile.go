@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 )
 
@@ -22,12 +23,12 @@ import (
 func ReadProblem(path string) (Problem, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return Problem{}, inputError{err}
+		return Problem{}, bad.Mark(err)
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxProblemBytes+1))
 	if err != nil {
-		return Problem{}, inputError{err}
+		return Problem{}, bad.Mark(err)
 	}
 	p, err := ParseProblem(string(text))
 	if err != nil {
@@ -70,12 +71,12 @@ type dataFile struct {
 // ParseProblem reads the text of a problem file. [Solve] checks the equations.
 func ParseProblem(text string) (Problem, error) {
 	if len(text) > maxProblemBytes {
-		return Problem{}, badInput("a problem file may have up to %d bytes; put tables of numbers in a data file", maxProblemBytes)
+		return Problem{}, bad.Input("a problem file may have up to %d bytes; put tables of numbers in a data file", maxProblemBytes)
 	}
 	var tree map[string]any
 	meta, err := toml.Decode(text, &tree)
 	if err != nil {
-		return Problem{}, badInput("%w; a problem file is TOML, with straight quotes around expressions", err)
+		return Problem{}, bad.Input("%w; a problem file is TOML, with straight quotes around expressions", err)
 	}
 	var f problemFile
 	ntk := expandShorthands(tree)
@@ -97,7 +98,7 @@ func ParseProblem(text string) (Problem, error) {
 		}
 		bounds := f.Domain[key[1]]
 		if len(bounds) != 2 {
-			return Problem{}, badInput("%s: write [min, max]", key)
+			return Problem{}, bad.Input("%s: write [min, max]", key)
 		}
 		p.Domain = append(p.Domain, Axis{key[1], c.number(key.String(), bounds[0]), c.number(key.String(), bounds[1])})
 	}
@@ -177,7 +178,7 @@ func fill(target reflect.Value, value any, key string) error {
 		for _, name := range slices.Sorted(maps.Keys(table)) {
 			i, path := slices.Index(names, name), strings.TrimPrefix(key+"."+name, ".")
 			if i < 0 || name == "-" {
-				return badInput("unknown key %s; the keys here are %s", path, strings.Replace(strings.Join(names, ", "), "-, ", "", 1))
+				return bad.Input("unknown key %s; the keys here are %s", path, strings.Replace(strings.Join(names, ", "), "-, ", "", 1))
 			}
 			if err := fill(target.Field(i), table[name], path); err != nil {
 				return err
@@ -194,7 +195,7 @@ func fill(target reflect.Value, value any, key string) error {
 		if text, ok := value.(string); ok {
 			value = fmt.Sprintf("the text %q", text)
 		}
-		return badInput("%s takes %s, not %v", key, wanted, value)
+		return bad.Input("%s takes %s, not %v", key, wanted, value)
 	}
 	return nil
 }
@@ -227,14 +228,14 @@ func (c *constants) number(key string, value any) float64 {
 			if errors.As(err, &missing) && c.pending[missing.Name] != nil {
 				c.named(missing.Name)
 			} else if missing != nil {
-				c.err = badInput("%s: %q is not a constant, or is defined through itself; only numbers, pi and other constants belong here", key, missing.Name)
+				c.err = bad.Input("%s: %q is not a constant, or is defined through itself; only numbers, pi and other constants belong here", key, missing.Name)
 			} else if err != nil {
-				c.err = badInput("%s: %w", key, err)
+				c.err = bad.Input("%s: %w", key, err)
 			} else {
 				return e.Value
 			}
 		default:
-			c.err = badInput("%s takes a number, or an expression in quotes", key)
+			c.err = bad.Input("%s takes a number, or an expression in quotes", key)
 		}
 	}
 	return 0

@@ -67,7 +67,7 @@ type History struct {
 
 // bounded keeps a number fit for JSON.
 func bounded(v float64) float64 {
-	if !finite(v) {
+	if system.NotFinite(v) {
 		return math.MaxFloat64
 	}
 	return v
@@ -116,7 +116,11 @@ func (m *Model) relL2(n int) (worst float64) {
 // String is the report that the command line prints.
 func (r *Result) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s, %s\n%d steps in %.1f s on %s\n", r.Method, r.Architecture, r.Steps, r.Seconds, r.Backend)
+	steps := fmt.Sprint(r.Steps, " steps")
+	if r.Steps == 1 {
+		steps = "1 step"
+	}
+	fmt.Fprintf(&b, "%s, %s\n%s in %.1f s on %s\n", r.Method, r.Architecture, steps, r.Seconds, r.Backend)
 	if r.RelL2 > 0 {
 		fmt.Fprintf(&b, "relative L2 error %.2e\n", r.RelL2)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/internal/whole"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/store"
@@ -106,10 +107,10 @@ func (r *run) resume() error {
 		return nil
 	}
 	if err != nil {
-		return inputError{err}
+		return bad.Mark(err)
 	}
 	if header.Run == nil {
-		return badInput("%s holds a saved model and no run; choose another directory", r.Dir)
+		return bad.Input("%s holds a saved model and no run; choose another directory", r.Dir)
 	}
 	var changed []string
 	for _, part := range sortedKeys(r.Key) {
@@ -118,14 +119,14 @@ func (r *run) resume() error {
 		}
 	}
 	if changed != nil {
-		return badInput("%s holds a run that differs in its %s, and is left as it is; choose another directory, or delete it", r.Dir, strings.Join(changed, ", "))
+		return bad.Input("%s holds a run that differs in its %s, and is left as it is; choose another directory, or delete it", r.Dir, strings.Join(changed, ", "))
 	}
 	if limit := r.stepLimit(); limit > 0 && header.Step > limit {
-		return badInput("%s holds a run of %d steps, more than the %d asked for, and is left as it is; choose another directory, or delete it", r.Dir, header.Step, limit)
+		return bad.Input("%s holds a run of %d steps, more than the %d asked for, and is left as it is; choose another directory, or delete it", r.Dir, header.Step, limit)
 	}
 	solution, err := r.restore(header.Shape, arrays["parameters"], r.engine)
 	if err != nil {
-		return inputError{store.Damaged(path, err)}
+		return bad.Mark(store.Damaged(path, err))
 	}
 	r.runState, r.arrays = *header.Run, arrays
 	r.Result.Model = &Model{r.compiled, r.engine, solution, header.Network, header.Step}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/auto"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 )
@@ -108,7 +109,7 @@ func Init(p Problem, o Options) (m *Model, err error) {
 		return nil, err
 	}
 	if p.Network.linear() || p.Training.Method == LeastSquares {
-		return nil, badInput("a linear head has no initial weights; solve the problem, or give it hidden layers")
+		return nil, bad.Input("a linear head has no initial weights; solve the problem, or give it hidden layers")
 	}
 	return r.initial(r.surveyor(context.Background()))
 }
@@ -116,7 +117,7 @@ func Init(p Problem, o Options) (m *Model, err error) {
 func newRun(p Problem, o Options) (r *run, err error) {
 	r = &run{Options: o, started: time.Now()}
 	if o.Time < 0 || o.ObserveEvery < 0 {
-		return nil, badInput("the time limit and the steps between observations cannot be negative")
+		return nil, bad.Input("the time limit and the steps between observations cannot be negative")
 	}
 	if r.compiled, err = prepare(p); err != nil {
 		return nil, err

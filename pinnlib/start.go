@@ -5,9 +5,11 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/auto"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
 func (r *run) checkFrom() error {
@@ -15,7 +17,7 @@ func (r *run) checkFrom() error {
 		return nil
 	}
 	if r.From.compiled == nil || !slices.Equal(r.From.system.Axes, r.system.Axes) || !slices.Equal(r.From.system.Fields, r.system.Fields) {
-		return badInput("the starting model has another domain or other fields; start from a run that shares them")
+		return bad.Input("the starting model has another domain or other fields; start from a run that shares them")
 	}
 	given, has := r.problem.Network, r.From.network
 	if _, isNetwork := r.From.solution.(network.Fit); !isNetwork {
@@ -31,7 +33,7 @@ func (r *run) checkFrom() error {
 func (r *run) startingUnknowns() []float64 {
 	raw := r.system.Starts()
 	for i, u := range r.system.Unknowns {
-		if value, ok := r.From.Unknowns()[u.Name]; ok && finite(u.Raw(value)) {
+		if value, ok := r.From.Unknowns()[u.Name]; ok && !system.NotFinite(u.Raw(value)) {
 			raw[i] = u.Raw(value)
 		}
 	}

@@ -61,9 +61,4 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return 1
 }
 
-// badInput makes an error that ends the process with status 2.
-func badInput(format string, args ...any) error {
-	return fmt.Errorf("%w: %w", pinnlib.ErrInput, fmt.Errorf(format, args...))
-}
-
 const backendHelp = "go, xla, xla:cpu or xla:cuda (default: $GOMLX_BACKEND, or else the best one installed)"

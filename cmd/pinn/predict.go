@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 )
@@ -54,7 +55,7 @@ func predict(cmd *cobra.Command, model *pinnlib.Model, path string, expressions 
 		return failure
 	})
 	if err != nil && failure == nil {
-		return badInput("%w", err)
+		return bad.Input("%w", err)
 	}
 	if outside > 0 && err == nil {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Warning: %d of the points lie outside the domain, where the model was never trained.\n", outside)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/paper"
 )
 
@@ -44,9 +45,9 @@ It resumes where it stopped, and keeps a copy of any record that it replaces.`,
 			case f.worker != "":
 				return f.work(cmd.Context(), cmd.InOrStdin())
 			case given("steps") && f.Steps <= 0 || given("jobs") && f.Jobs <= 0:
-				return badInput("--steps and --jobs must be above zero; leave them out for their defaults")
+				return bad.Input("--steps and --jobs must be above zero; leave them out for their defaults")
 			case !f.retrain && (given("steps") || given("jobs") || given("shard")):
-				return badInput("--steps, --jobs and --shard say how to train; add --retrain")
+				return bad.Input("--steps, --jobs and --shard say how to train; add --retrain")
 			case f.list:
 				return f.List(cmd.OutOrStdout(), names)
 			case f.retrain:
@@ -90,7 +91,7 @@ func (f reproduceFlags) train(ctx context.Context, names []string, sharded bool)
 		i, n, _ := strings.Cut(f.shard, "/")
 		part, err := strconv.Atoi(i)
 		if f.Shards, _ = strconv.Atoi(n); err != nil || f.Shards < 1 || part < 0 || part > f.Shards {
-			return badInput("--shard is %q; give I/N, such as 2/8, with I at most N", f.shard)
+			return bad.Input("--shard is %q; give I/N, such as 2/8, with I at most N", f.shard)
 		}
 		f.Shard = part % f.Shards
 	}

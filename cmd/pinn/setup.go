@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/xlasetup"
 )
@@ -21,7 +22,7 @@ A plugin that works is kept. No other command downloads anything.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			path, err := xlasetup.Install(cmd.Context(), xlasetup.Source(source), cmd.ErrOrStderr())
 			if errors.Is(err, xlasetup.ErrUnknownSource) {
-				return badInput("%w", err)
+				return bad.Input("%w", err)
 			}
 			if err != nil {
 				return err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/paper"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/viz"
@@ -42,7 +43,7 @@ resumes it if it was interrupted. With more --steps or --time it goes on.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			given := cmd.Flags().Changed
 			if given("steps") && f.steps <= 0 || given("time") && f.Time <= 0 {
-				return badInput("--steps and --time must be above zero; leave them out for their defaults")
+				return bad.Input("--steps and --time must be above zero; leave them out for their defaults")
 			}
 			name := strings.TrimSuffix(filepath.Base(args[0]), filepath.Ext(args[0]))
 			if f.auto {

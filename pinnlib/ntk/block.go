@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
@@ -27,7 +28,7 @@ func Terms(m *pinnlib.Model, n int) (blocks []Block, err error) {
 	defer engine.Guard(&err)
 	const limit = 1_000_000
 	if n < 1 || n > limit {
-		return nil, badInput("a term cannot have %d points; give it 1 to %d", n, limit)
+		return nil, bad.Input("a term cannot have %d points; give it 1 to %d", n, limit)
 	}
 	s := partsOf(m).System
 	for _, t := range s.Terms {
@@ -43,7 +44,7 @@ type parts struct{ inside.Parts }
 
 func partsOf(m *pinnlib.Model) parts {
 	if m == nil {
-		panic(badInput("there is no model; get one from pinnlib.Init, Solve or LoadModel"))
+		panic(bad.Input("there is no model; get one from pinnlib.Init, Solve or LoadModel"))
 	}
 	return parts{inside.Of(m)}
 }
@@ -63,10 +64,10 @@ func (p parts) resolve(b Block) (e *expr.Expr, n int, weight float64) {
 		weight = p.Descent.Weights[i]
 	}
 	if err != nil {
-		panic(badInput("%w; a block is of a term's name or of an expression", err))
+		panic(bad.Input("%w; a block is of a term's name or of an expression", err))
 	}
 	if n == 0 || width != wanted {
-		panic(badInput("the points of %q are %d × %d; give one row a point and %d column(s): the axes and, for data, what was observed", b.Of, n, width, wanted))
+		panic(bad.Input("the points of %q are %d × %d; give one row a point and %d column(s): the axes and, for data, what was observed", b.Of, n, width, wanted))
 	}
 	return e, n, weight
 }
@@ -77,8 +78,8 @@ func columns(points mat.Matrix) system.Points {
 	_, width := points.Dims()
 	out := make(system.Points, width)
 	for a := range out {
-		if out[a] = mat.Col(nil, a, points); slices.ContainsFunc(out[a], notFinite) {
-			panic(badInput("column %d of the points is not finite; remove the rows with NaN or infinity", a))
+		if out[a] = mat.Col(nil, a, points); slices.ContainsFunc(out[a], system.NotFinite) {
+			panic(bad.Input("column %d of the points is not finite; remove the rows with NaN or infinity", a))
 		}
 	}
 	return out

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
@@ -103,7 +104,7 @@ func knownFrequencies(s *system.System, axis int) map[string][]float64 {
 	known := map[string][]float64{}
 	for _, line := range spectrum.Known(s, axis) {
 		values := line.At(spectrum.Midpoints(s.Axes[axis], spectrum.Samples))
-		if slices.ContainsFunc(values, notFinite) {
+		if slices.ContainsFunc(values, system.NotFinite) {
 			continue
 		}
 		peaks := spectrum.Peaks(values, sharpness, floor)
@@ -122,7 +123,7 @@ func (p parts) response(name string, e *expr.Expr, place expr.Place, a int, high
 	const perCycle, maxPoints, floor = 8, 1024, 1e-14
 	axis, n := p.System.Axes[a], int(min(perCycle*math.Ceil(highest), maxPoints))
 	if checkSize(float64(n), float64(n*p.factorSize(e))) != nil {
-		panic(badInput("the kernel of %q on %d points needs over %d GiB; diagnose a narrower network", name, n, maxBytes>>30))
+		panic(bad.Input("the kernel of %q on %d points needs over %d GiB; diagnose a narrower network", name, n, maxBytes>>30))
 	}
 	span := min(1, float64(n)/(perCycle*highest))
 	points := p.System.Grids([]expr.Place{place}, func(other int, _ expr.Place) []float64 {

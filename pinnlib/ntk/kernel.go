@@ -7,19 +7,20 @@
 package ntk
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
 // maxBytes bounds a kernel together with its factors and its eigensystem.
@@ -66,9 +67,9 @@ func checkSize(rows, factors float64) error {
 	const copies, gib = 3, 1 << 30 // the kernel, its eigenvectors, and the solver's own
 	switch bytes := 8 * (copies*rows*rows + factors); {
 	case rows == 0:
-		return badInput("a kernel needs points; give at least one block")
+		return bad.Input("a kernel needs points; give at least one block")
 	case bytes > maxBytes:
-		return badInput("a kernel of %.0f × %.0f needs %.1f GiB with its factors and eigenvectors, and the limit is %d GiB; take fewer points, or only its diagonal",
+		return bad.Input("a kernel of %.0f × %.0f needs %.1f GiB with its factors and eigenvectors, and the limit is %d GiB; take fewer points, or only its diagonal",
 			rows, rows, bytes/gib, maxBytes/gib)
 	}
 	return nil
@@ -132,17 +133,9 @@ func (p parts) diagonal(b network.Block) []float64 {
 	return finite(p.headDiagonal(b))
 }
 
-func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
-
 func finite(values []float64) []float64 {
-	if slices.ContainsFunc(values, notFinite) {
-		panic(badInput("the kernel is not finite; keep the arguments of log, sqrt and / in range at its points"))
+	if slices.ContainsFunc(values, system.NotFinite) {
+		panic(bad.Input("the kernel is not finite; keep the arguments of log, sqrt and / in range at its points"))
 	}
 	return values
 }
-
-type inputError struct{ error }
-
-func (inputError) Is(target error) bool { return target == pinnlib.ErrInput }
-
-func badInput(format string, args ...any) error { return inputError{fmt.Errorf(format, args...)} }

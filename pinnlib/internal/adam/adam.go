@@ -140,7 +140,7 @@ func (t *Trainer) Advance(s *State, steps int) ([]float64, error) {
 	}
 	out := t.program.Run(s.Params, s.First, s.Second, weights, t.inputs(s.Step, steps), []float64{float64(steps)})
 	losses := out[3]
-	if slices.IndexFunc(losses, notFinite) < 0 && slices.IndexFunc(out[0], notFinite) < 0 && slices.IndexFunc(out[2], notFinite) < 0 {
+	if !slices.ContainsFunc(slices.Concat(losses, out[0], out[2]), system.NotFinite) {
 		*s = State{s.Step + steps, out[0], out[1], out[2], weights}
 		return losses, nil
 	}
@@ -151,15 +151,13 @@ func (t *Trainer) Advance(s *State, steps int) ([]float64, error) {
 			}
 		}
 	}
-	term, what := slices.IndexFunc(losses, notFinite), "loss"
+	term, what := slices.IndexFunc(losses, system.NotFinite), "loss"
 	if term < 0 {
 		term, what = floats.MaxIdx(losses), "gradient"
 	}
 	return nil, fmt.Errorf("the %s of %q is not finite at step %d; lower the learning rate, or keep the arguments of log, sqrt and / in range",
 		what, t.system.Terms[term].Name, s.Step)
 }
-
-func notFinite(v float64) bool { return v-v != 0 }
 
 // balance gives term i the weight Σⱼ tr(Kⱼ)/tr(Kᵢ), with traces taken per point.
 func (t *Trainer) balance(s *State) []float64 {
@@ -172,7 +170,7 @@ func (t *Trainer) balance(s *State) []float64 {
 	}
 	weights := slices.Clone(s.Weights)
 	for i, trace := range traces {
-		if w := floats.Sum(traces) / trace; !notFinite(w) {
+		if w := floats.Sum(traces) / trace; !system.NotFinite(w) {
 			weights[i] = w
 		}
 	}

@@ -43,7 +43,8 @@ func along(axis int, count int8) (order expr.Order) {
 	return order
 }
 
-// laplacianOf finds axes of one group whose second derivatives enter the residuals only through their sum.
+// laplacianOf finds axes of one group whose second derivatives enter the residuals only through their sum, and are
+// not differentiated further.
 func (n *Net) laplacianOf(residuals []*expr.Expr) (l laplacian) {
 	jets := expr.Jets(residuals...)
 	alike := func(a, b int) bool {
@@ -58,11 +59,13 @@ func (n *Net) laplacianOf(residuals []*expr.Expr) (l laplacian) {
 		return true
 	}
 	for _, g := range n.Groups {
-		for i, lead := range g.Axes {
-			used := slices.ContainsFunc(jets, func(j expr.Jet) bool { return j.Order == along(lead, 2) })
-			builtOn := slices.ContainsFunc(jets, func(j expr.Jet) bool { return j.Order[lead] >= 2 && j.Order.Total() > 2 })
-			for _, a := range g.Axes[i+1:] {
-				if ratio := n.Axes[lead].Length() / n.Axes[a].Length(); used && !builtOn && alike(lead, a) {
+		axes := slices.DeleteFunc(slices.Clone(g.Axes), func(a int) bool {
+			used := slices.ContainsFunc(jets, func(j expr.Jet) bool { return j.Order == along(a, 2) })
+			return !used || slices.ContainsFunc(jets, func(j expr.Jet) bool { return j.Order[a] >= 2 && j.Order.Total() > 2 })
+		})
+		for i, lead := range axes {
+			for _, a := range axes[i+1:] {
+				if ratio := n.Axes[lead].Length() / n.Axes[a].Length(); alike(lead, a) {
 					l.lead, l.weights[a] = along(lead, 2), ratio*ratio
 				}
 			}

@@ -130,3 +130,6 @@ func (s *System) lengths(order expr.Order) float64 {
 	}
 	return product
 }
+
+// NotFinite reports whether v is NaN or infinite.
+func NotFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
