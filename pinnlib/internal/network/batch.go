@@ -21,30 +21,35 @@ type Batch struct {
 	knowns [][]*expr.Expr
 }
 
-// piece is the share of a batch that falls on one place.
+// piece is the share of a batch that falls on one place, or on a table.
 type piece struct {
 	share  int
-	rows   []int             // of each group
-	levels map[int][]float64 // of the groups whose one axis takes few values in a table, such as the times of snapshots
+	rows   []int // of each group
 	grid   bool
 	points int
+
+	snapshots *snapshots         // of a table that has them
+	series    map[position][]int // of a table that is sampled on a grid
 }
 
-// NewBatch lays out size points a site. On a grid each group draws that many rows, and the points
-// are all their combinations; tables are still sampled row by row.
+// NewBatch lays out size points a site. On a grid each group draws that many rows, and the points are all their
+// combinations. A table of whole snapshots then gives size positions at all its times, and any other size rows.
 func NewBatch(net *Net, s *system.System, size int, grid bool) *Batch {
 	b := &Batch{net: net, system: s, size: size}
 	for i, site := range s.Sites {
 		var pieces []piece
 		for k, share := range s.Shares(i, size) {
-			p := piece{share: share, grid: grid && site.Rows == nil, points: 1, levels: map[int][]float64{}}
+			p := piece{share: share, grid: grid, points: 1}
+			if site.Rows != nil {
+				p.snapshots, p.series = net.sampling(site.Rows, share, grid)
+				p.grid = p.series != nil
+			}
 			for g, group := range net.Groups {
 				rows := 1
-				if site.Rows != nil || slices.ContainsFunc(group.Axes, func(a int) bool { _, fixed := site.Places[k][a]; return !fixed }) {
+				if p.byTime(g) {
+					rows = len(p.snapshots.times)
+				} else if site.Rows != nil || slices.ContainsFunc(group.Axes, func(a int) bool { _, fixed := site.Places[k][a]; return !fixed }) {
 					rows = share
-				}
-				if site.Rows != nil && len(group.Axes) == 1 {
-					p.levels[g] = fewValues(site.Rows[group.Axes[0]], min(share/4, net.Width))
 				}
 				p.rows, p.points = append(p.rows, rows), p.points*rows
 			}
@@ -58,19 +63,11 @@ func NewBatch(net *Net, s *system.System, size int, grid bool) *Batch {
 	return b
 }
 
-// fewValues lists a column's values in order, or nothing if there are more than most.
-func fewValues(column []float64, most int) (values []float64) {
-	for _, v := range column {
-		if at, found := slices.BinarySearch(values, v); !found {
-			if values = slices.Insert(values, at, v); len(values) > most {
-				return nil
-			}
-		}
-	}
-	return values
-}
+// byTime reports whether a group's rows are the times of snapshots.
+func (p piece) byTime(group int) bool { return p.snapshots != nil && p.snapshots.group == group }
 
-// Draw appends the input of one step.
+// Draw appends the input of one step: for each piece its groups' rows, and for snapshots off a grid the one that each
+// point is in. The known parts of a site's residuals follow its pieces.
 func (b *Batch) Draw(input []float64, rng *rand.Rand) []float64 {
 	for site, pieces := range b.pieces {
 		drawn, at := b.system.Draw(site, b.size, rng), 0
@@ -80,19 +77,18 @@ func (b *Batch) Draw(input []float64, rng *rand.Rand) []float64 {
 			at += p.share
 			for g, group := range b.net.Groups {
 				for _, a := range group.Axes {
-					if p.levels[g] == nil {
-						input = appendUnit(input, b.net.Axes[a], own[a][:p.rows[g]])
-						continue
+					rows := own[a][:p.rows[g]]
+					if p.byTime(g) {
+						rows = p.snapshots.times
 					}
-					input = appendUnit(input, b.net.Axes[a], p.levels[g])
-					for _, v := range own[a] {
-						level, _ := slices.BinarySearch(p.levels[g], v)
-						input = append(input, float64(level))
-					}
+					input = appendUnit(input, b.net.Axes[a], rows)
 				}
 			}
+			for i := 0; i < p.share && p.snapshots != nil && !p.grid; i++ {
+				input = append(input, float64(p.snapshots.index(own, i)))
+			}
 			if b.knowns[site] != nil {
-				points = points.Append(b.expand(p, own))
+				points = points.Append(b.expand(site, p, own))
 			}
 		}
 		input = appendKnowns(input, b.knowns[site], points)
@@ -101,9 +97,18 @@ func (b *Batch) Draw(input []float64, rng *rand.Rand) []float64 {
 }
 
 // expand lists the points that a piece's rows stand for.
-func (b *Batch) expand(p piece, rows system.Points) system.Points {
+func (b *Batch) expand(site int, p piece, rows system.Points) system.Points {
 	if !p.grid {
 		return rows
+	}
+	if p.series != nil {
+		indices := make([]int, p.points)
+		for i := range p.share {
+			for k, row := range p.series[p.snapshots.position(rows[:len(b.net.Axes)], i)] {
+				indices[[]int{k*p.share + i, i*len(p.snapshots.times) + k}[p.snapshots.group]] = row
+			}
+		}
+		return b.system.Sites[site].Rows.Pick(indices)
 	}
 	points, repeat := make(system.Points, len(rows)), p.points
 	for g, group := range b.net.Groups {
@@ -126,16 +131,14 @@ func (b *Batch) Losses(w Weights, input *graph.Node) *graph.Node {
 	for site, pieces := range b.pieces {
 		l := b.net.laplacianOf(b.system.Residuals(site))
 		for _, p := range pieces {
-			q := query{coordinates: make([]node, len(b.net.Axes)), grid: p.grid, picks: map[int]node{}, jets: expr.Jets(b.system.Residuals(site)...), laplacian: l}
+			q := query{coordinates: make([]node, len(b.net.Axes)), grid: p.grid, jets: expr.Jets(b.system.Residuals(site)...), laplacian: l}
 			for g, group := range b.net.Groups {
 				for _, a := range group.Axes {
-					if levels := len(p.levels[g]); levels > 0 {
-						q.coordinates[a] = in.column(levels)
-						q.picks[g] = graph.OneHot(graph.ConvertDType(in.next(p.share), dtypes.Int32), levels, input.DType())
-					} else {
-						q.coordinates[a] = in.column(p.rows[g])
-					}
+					q.coordinates[a] = in.column(p.rows[g])
 				}
+			}
+			if s := p.snapshots; s != nil && !p.grid {
+				q.picks = map[int]node{s.group: graph.OneHot(graph.ConvertDType(in.next(p.share), dtypes.Int32), len(s.times), input.DType())}
 			}
 			queries, points[site] = append(queries, q), points[site]+p.points
 		}

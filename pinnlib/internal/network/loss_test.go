@@ -31,15 +31,30 @@ func combinations(s *system.System, site, batch int, drawn system.Points) (point
 	return points
 }
 
+// atAllTimes finds, for each point drawn, all of the table's rows at its x.
+func atAllTimes(table, drawn system.Points) system.Points {
+	var rows []int
+	for _, x := range drawn[0] {
+		for row, other := range table[0] {
+			if other == x {
+				rows = append(rows, row)
+			}
+		}
+	}
+	return table.Pick(rows)
+}
+
 // checkLosses compares a training step, which shares towers among points, with an oracle that shares nothing.
-func checkLosses(t *testing.T, fit network.Fit, s *system.System, grid bool) {
+func checkLosses(t *testing.T, fit network.Fit, s *system.System, grid, wholeSnapshots bool) {
 	t.Helper()
 	const size = 17
 	want, rng := make([]float64, len(s.Terms)), system.Stream(3, system.ForTraining, 0)
 	for site := range s.Sites {
 		points := s.Draw(site, size, rng)
-		if grid && s.Sites[site].Rows == nil {
+		if table := s.Sites[site].Rows; grid && table == nil {
 			points = combinations(s, site, size, points)
+		} else if grid && wholeSnapshots {
+			points = atAllTimes(table, points)
 		}
 		for i, term := range s.Terms {
 			if term.Site == site {
@@ -64,7 +79,7 @@ func TestTrainingLossMatchesResiduals(t *testing.T) {
 	eachNetwork(t, func(t *testing.T, settings string) {
 		fit, s := fixture(t, "", settings)
 		for _, grid := range []bool{false, true}[:len(fit.Groups)] {
-			checkLosses(t, fit, s, grid)
+			checkLosses(t, fit, s, grid, false)
 		}
 	})
 }
@@ -105,8 +120,24 @@ func TestTrainingLossWithLaplaciansAndSnapshots(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			fit, s := started(t, c.backend, diffusing+c.settings, snapshots)
-			checkLosses(t, fit, s, false)
+			checkLosses(t, fit, s, false, false)
 		})
+	}
+}
+
+// On a grid, a table gives all its times for each x that is drawn, unless a row is missing or repeated.
+func TestTrainingLossOnAGridOfSnapshots(t *testing.T) {
+	points := system.Product([]float64{-1, -0.7, -0.2, 0, 0.1, 0.3, 0.8, 1, 1.4, 2}, []float64{0.9, 0.6, 0.7})
+	shuffled := system.Stream(1, system.ForChecking, 0).Perm(points.Len())
+	for name, rows := range map[string][]int{"whole": shuffled, "gappy": shuffled[1:], "repeated": append([]int{shuffled[1]}, shuffled[1:]...)} {
+		table := &dataset.Table{Names: []string{"x", "t", "u"}, Columns: append(points.Pick(rows), make([]float64, len(rows)))}
+		floats.MulTo(table.Columns[2], table.Columns[0], table.Columns[1])
+		for _, order := range [][]any{{"x", "t"}, {"t", "x"}} {
+			t.Run(fmt.Sprint(name, order), func(t *testing.T) {
+				fit, s := started(t, "go", coupled+fmt.Sprintf("embeddings = [{ axes = [%q], sigmas = [1] }, { axes = [%q], sigmas = [1] }]", order...), table)
+				checkLosses(t, fit, s, true, name == "whole")
+			})
+		}
 	}
 }
 
