@@ -56,10 +56,11 @@ func experiments() []experiment {
 		}, false, 50},
 		{"gray-scott", "gray-scott", 1, asFiled, true, 80},
 		{"gray-scott-weighted", "gray-scott", 1, func(p *pinnlib.Problem) {
-			p.Network.Depth, p.Network.Embeddings[0].Sigmas = 6, []float64{8}
-			p.Training.Steps, p.Training.Batch, p.Training.Sampling, p.Training.DecaySteps = 30_000, 256, "grid", 1000
+			p.Network.Depth, p.Network.Embeddings[0].Sigmas, p.Network.Normalize = 6, []float64{8}, true
+			p.Training.Steps, p.Training.Batch, p.Training.Sampling = 60_000, 256, "grid"
+			p.Training.LearningRate, p.Training.DecaySteps = 3e-3, 2000
 			p.Training.Weights = map[string]float64{"pde_u": 30, "pde_v": 30}
-		}, true, 15},
+		}, true, 18},
 		{"gray-scott-plain", "gray-scott", 1, plain, true, 60},
 		{"poisson-deep", "poisson", 1, func(p *pinnlib.Problem) {
 			plain(p)
