@@ -49,9 +49,10 @@ func outputs() []output {
 		{"fig15-wave", []string{"wave-seed0"}, waveFigure("Wave: weights from the NTK", "wave"), nil},
 		{"fig16-gray-scott-data", []string{snapshotsRun}, snapshotFigure, nil},
 		{"fig17-gray-scott", []string{"gray-scott", snapshotsRun}, inverseFigure("Gray-Scott: the spatio-temporal network", "gray-scott"), nil},
+		{"fig17b-gray-scott-weighted", []string{"gray-scott-weighted", snapshotsRun}, inverseFigure("Gray-Scott: with weighted equations", "gray-scott-weighted"), nil},
 		{"fig18-gray-scott-plain", []string{"gray-scott-plain", snapshotsRun}, inverseFigure("Gray-Scott: the plain network", "gray-scott-plain"), nil},
 		{"table1-wave", waveNames(), nil, waveTable},
-		{"table2-gray-scott", []string{"gray-scott"}, nil, ratesTable},
+		{"table2-gray-scott", []string{"gray-scott", "gray-scott-weighted"}, nil, ratesTable},
 		{scorecardName, everything, nil, scorecard},
 	}...)
 }

@@ -131,9 +131,11 @@ func (s shelf) experimentRows() (rows [][]string, err error) {
 		}
 	}
 	add("Figure 15 at its printed settings", "9.83e-04", "wave-printed", reaches(9.83e-4))
-	add("Figure 17: Gray-Scott, spatio-temporal", "the fields agree with the data", "gray-scott", fieldsFit)
-	for _, e := range rates() {
-		add("Table 2: "+e.symbol, e.text(e.printed), "gray-scott", e.recovered)
+	for _, v := range inverseVariants {
+		add("Figure 17: Gray-Scott, "+v.label, "the fields agree with the data", v.experiment, fieldsFit)
+		for _, e := range rates() {
+			add(fmt.Sprintf("Table 2: %s, %s", e.symbol, v.label), e.text(e.printed), v.experiment, e.recovered)
+		}
 	}
 	add("Figure 18: Gray-Scott, plain", "learns neither the fields nor the rates", "gray-scott-plain", inverseFails)
 	return rows, nil

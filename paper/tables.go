@@ -63,11 +63,21 @@ func waveTable(s shelf) (string, error) {
 	return markdown(rows...), nil
 }
 
+// inverseVariants are the runs of table 2.
+var inverseVariants = []struct{ experiment, label string }{{"gray-scott", "printed settings"}, {"gray-scott-weighted", "weighted equations"}}
+
 func ratesTable(s shelf) (string, error) {
-	rows, b := [][]string{{"Gray-Scott", "exact", "paper", "ours"}}, s.of("gray-scott")
+	rows := [][]string{{"Gray-Scott", "exact", "paper"}}
+	for _, v := range inverseVariants {
+		rows[0] = append(rows[0], "ours, "+v.label)
+	}
 	for _, e := range rates() {
-		ours := b.cell(func() string { return e.text(b.records[0].Result.Unknowns[e.name]) })
-		rows = append(rows, []string{e.symbol, fmt.Sprintf("%.2e", e.exact), e.text(e.printed), ours})
+		row := []string{e.symbol, fmt.Sprintf("%.2e", e.exact), e.text(e.printed)}
+		for _, v := range inverseVariants {
+			b := s.of(v.experiment)
+			row = append(row, b.cell(func() string { return e.text(b.records[0].Result.Unknowns[e.name]) }))
+		}
+		rows = append(rows, row)
 	}
 	return markdown(rows...), nil
 }
