@@ -21,7 +21,15 @@ func caption(r *Record) string {
 	for _, e := range r.Problem.Network.Embeddings {
 		text += "; " + joined(" for ", "σ = "+strings.Trim(strings.ReplaceAll(fmt.Sprint(e.Sigmas), " ", " and "), "[]"), strings.Join(e.Axes, ", "))
 	}
-	text += fmt.Sprintf("; %d steps of Adam, batch %d.", r.Result.Steps, r.Problem.Training.Batch)
+	t := r.Problem.Training
+	for _, term := range slices.Sorted(maps.Keys(t.Weights)) {
+		text += fmt.Sprintf("; %s weighted %v", term, t.Weights[term])
+	}
+	text += fmt.Sprintf("; %d steps of Adam, batch %d", r.Result.Steps, t.Batch)
+	if t.Sampling == "grid" {
+		text += " on grids"
+	}
+	text += "."
 	if r.Result.RelL2 > 0 {
 		text += fmt.Sprintf(" Relative L2 error %.2e.", r.Result.RelL2)
 	}
