@@ -61,6 +61,10 @@ func experiments() []experiment {
 			p.Training.LearningRate, p.Training.DecaySteps = 3e-3, 2000
 			p.Training.Weights = map[string]float64{"pde_u": 30, "pde_v": 30}
 		}, true, 18},
+		{"gray-scott-baseline", "gray-scott", 1, func(p *pinnlib.Problem) { // As the authors' code has it.
+			plain(p)
+			p.Periodic, p.Network.Depth, p.Network.Normalize, p.Training.DecaySteps = nil, 7, true, 1000
+		}, true, 45},
 		{"gray-scott-plain", "gray-scott", 1, plain, true, 60},
 		{"poisson-deep", "poisson", 1, func(p *pinnlib.Problem) {
 			plain(p)

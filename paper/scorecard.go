@@ -137,7 +137,9 @@ func (s shelf) experimentRows() (rows [][]string, err error) {
 			add(fmt.Sprintf("Table 2: %s, %s", e.symbol, v.label), e.text(e.printed), v.experiment, e.recovered)
 		}
 	}
-	add("Figure 18: Gray-Scott, plain", "learns neither the fields nor the rates", "gray-scott-plain", inverseFails)
+	const fails = "learns neither the fields nor the rates"
+	add("Figure 18: Gray-Scott, plain", fails, "gray-scott-baseline", inverseFails)
+	add("Figure 18b: Gray-Scott, plain, trained as in figure 17", fails, "gray-scott-plain", inverseFails)
 	return rows, nil
 }
 
