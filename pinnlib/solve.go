@@ -19,6 +19,9 @@ type Options struct {
 	// Dir keeps the run. If it is finished there it loads, if it was interrupted it resumes, and with more
 	// steps or time it goes on. A different run in Dir is an error. Empty, nothing is written.
 	Dir string
+	// Runs, in place of Dir, is a folder that keeps each run in a directory named after its key. A changed problem
+	// then starts afresh and overwrites nothing, and an unchanged one loads.
+	Runs string
 	// Seed fixes all that is random.
 	Seed uint64
 	// Time bounds the whole solve, over all its sittings, which then ends normally with its best model.
@@ -60,8 +63,11 @@ func Solve(ctx context.Context, p Problem, o Options) (result *Result, err error
 	if err != nil {
 		return nil, err
 	}
-	if o.Dir != "" {
-		unlock, err := lockRun(o.Dir)
+	if o.Runs != "" {
+		r.Dir = filepath.Join(o.Runs, digest(r.key(o)))
+	}
+	if r.Dir != "" {
+		unlock, err := lockRun(r.Dir)
 		if err != nil {
 			return nil, err
 		}
@@ -94,7 +100,7 @@ func Solve(ctx context.Context, p Problem, o Options) (result *Result, err error
 		return &r.Result, r.writeResult()
 	}
 	r.report(Progress{Fraction: 1}, true)
-	if err := r.save(); err != nil || o.Dir == "" {
+	if err := r.save(); err != nil || r.Dir == "" {
 		return &r.Result, err
 	}
 	return &r.Result, r.writeResult()
@@ -118,6 +124,9 @@ func newRun(p Problem, o Options) (r *run, err error) {
 	r = &run{Options: o, started: time.Now()}
 	if o.Time < 0 || o.ObserveEvery < 0 {
 		return nil, bad.Input("the time limit and the steps between observations cannot be negative")
+	}
+	if o.Dir != "" && o.Runs != "" {
+		return nil, bad.Input("give either Dir, for one run, or Runs, for a folder of them")
 	}
 	if r.compiled, err = prepare(p); err != nil {
 		return nil, err
