@@ -44,6 +44,8 @@ func (e *Expr) Linear() bool {
 	switch e.Op {
 	case OpAdd, OpSub, OpNeg:
 		return a.Linear() && b.Linear()
+	case OpIf:
+		return a.Known() && e.Args[1].Linear() && b.Linear()
 	case OpMul:
 		return a.Known() && b.Linear() || b.Known() && a.Linear()
 	}
@@ -54,11 +56,17 @@ func add(a, b *Expr) *Expr { return New(OpAdd, a, b) }
 func sub(a, b *Expr) *Expr { return New(OpSub, a, b) }
 func mul(a, b *Expr) *Expr { return New(OpMul, a, b) }
 func div(a, b *Expr) *Expr { return New(OpDiv, a, b) }
+func square(a *Expr) *Expr { return New(OpPow, a, Number(2)) }
 
 // derive applies the chain rule down to the leaves, among which it counts calls.
 func derive(e *Expr, leaf func(*Expr) *Expr) *Expr {
-	if e.Op <= OpCall {
+	switch {
+	case e.Op <= OpCall:
 		return leaf(e)
+	case e.IsCondition():
+		return Number(0)
+	case e.Op == OpIf:
+		return New(OpIf, e.Args[0], derive(e.Args[1], leaf), derive(e.Args[2], leaf))
 	}
 	a := e.Args[0]
 	da := derive(a, leaf)
@@ -74,6 +82,8 @@ func derive(e *Expr, leaf func(*Expr) *Expr) *Expr {
 		return add(mul(da, b), mul(a, db))
 	case OpDiv:
 		return div(sub(da, mul(e, db)), b)
+	case OpAtan2:
+		return div(sub(mul(b, da), mul(a, db)), add(square(a), square(b)))
 	case OpPow:
 		byBase := mul(mul(b, New(OpPow, a, sub(b, Number(1)))), da)
 		return add(byBase, mul(mul(e, New(OpLog, a)), db))
@@ -96,7 +106,7 @@ func slope(e, a *Expr) *Expr {
 	case OpCos:
 		return New(OpNeg, New(OpSin, a))
 	case OpTan:
-		return add(Number(1), New(OpPow, e, Number(2)))
+		return add(Number(1), square(e))
 	case OpExp:
 		return e
 	case OpLog:
@@ -110,9 +120,24 @@ func slope(e, a *Expr) *Expr {
 	case OpCosh:
 		return New(OpSinh, a)
 	case OpTanh:
-		return sub(Number(1), New(OpPow, e, Number(2)))
+		return sub(Number(1), square(e))
 	case OpErf:
-		return mul(Number(2/math.SqrtPi), New(OpExp, New(OpNeg, New(OpPow, a, Number(2)))))
+		return mul(Number(2/math.SqrtPi), New(OpExp, New(OpNeg, square(a))))
+	case OpErfc:
+		return New(OpNeg, slope(New(OpErf, a), a))
+	case OpSech:
+		return New(OpNeg, mul(e, New(OpTanh, a)))
+	case OpAtan:
+		return div(Number(1), add(Number(1), square(a)))
+	case OpAsin:
+		return div(Number(1), New(OpSqrt, sub(Number(1), square(a))))
+	case OpAcos:
+		return div(Number(-1), New(OpSqrt, sub(Number(1), square(a))))
+	case OpBesselJ:
+		if e.Index == 0 {
+			return New(OpNeg, BesselJ(1, a))
+		}
+		return div(sub(BesselJ(e.Index-1, a), BesselJ(e.Index+1, a)), Number(2))
 	}
 	return Number(0)
 }

@@ -3,6 +3,9 @@ package expr
 import (
 	"math"
 	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Env gives the leaves their values at a set of points.
@@ -12,40 +15,201 @@ type Env struct {
 	Unknowns []float64
 }
 
-// Eval returns a new slice with the value of e at each point.
+// Eval returns a new slice with the value of e at each point. The first call compiles e, so an expression that is
+// evaluated often is worth keeping. It is safe for concurrent use.
 func (e *Expr) Eval(env Env) []float64 {
-	switch e.Op {
-	case OpNumber:
-		return slices.Repeat([]float64{e.Value}, len(env.Columns[0]))
-	case OpUnknown:
-		return Number(env.Unknowns[e.Index]).Eval(env)
-	case OpColumn:
-		return slices.Clone(env.Columns[e.Index])
-	case OpJet:
-		return slices.Clone(env.Jets[e.Jet])
+	p := e.program.Load()
+	if p == nil {
+		p = compile(e)
+		e.program.Store(p)
 	}
-	args := make([][]float64, len(e.Args))
-	for i, a := range e.Args {
-		args[i] = a.Eval(env)
-	}
-	if e.Op == OpCall {
-		return e.Func.Call(args)
-	}
-	out := args[0]
-	if f := unary[e.Op]; f != nil {
-		for i, a := range out {
-			out[i] = f(a)
-		}
-		return out
-	}
-	f := binary[e.Op]
-	for i, b := range args[1] {
-		out[i] = f(out[i], b)
-	}
-	return out
+	return p.run(env)
 }
 
-var unary = [OpMax + 1]func(float64) float64{
+// program is an expression as a list of steps, in which equal parts stand once.
+type program struct {
+	steps     []step
+	registers int
+}
+
+type step struct {
+	*Expr
+	args     []int // earlier steps
+	register int   // where its values go; a column or a jet needs none
+}
+
+func compile(e *Expr) *program {
+	p, numbering := &program{}, Numbering{}
+	numbering.Of(e)
+	lastUse := make([]int, len(numbering.distinct))
+	for i, part := range numbering.distinct {
+		s := step{Expr: part, register: -1}
+		for _, a := range part.Args {
+			arg := numbering.Of(a)
+			s.args, lastUse[arg] = append(s.args, arg), i
+		}
+		p.steps = append(p.steps, s)
+	}
+	var free []int
+	for i := range p.steps {
+		s := &p.steps[i]
+		if s.Op == OpColumn || s.Op == OpJet {
+			continue
+		}
+		if len(free) == 0 {
+			free = append(free, p.registers)
+			p.registers++
+		}
+		s.register, free = free[len(free)-1], free[:len(free)-1]
+		for _, arg := range s.args {
+			if r := p.steps[arg].register; lastUse[arg] == i && r >= 0 && !slices.Contains(free, r) {
+				free = append(free, r)
+			}
+		}
+	}
+	return p
+}
+
+type workspace struct {
+	registers []float64
+	values    [][]float64 // by step
+	args      [][]float64
+}
+
+var workspaces = sync.Pool{New: func() any { return &workspace{} }}
+
+func (p *program) run(env Env) []float64 {
+	n := len(env.Columns[0])
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	w.registers = slices.Grow(w.registers[:0], p.registers*n)[:p.registers*n]
+	w.values = w.values[:0]
+	for i := range p.steps {
+		var out []float64
+		switch s := &p.steps[i]; s.Op {
+		case OpColumn:
+			out = env.Columns[s.Index]
+		case OpJet:
+			out = env.Jets[s.Jet]
+		default:
+			w.args = w.args[:0]
+			for _, arg := range s.args {
+				w.args = append(w.args, w.values[arg])
+			}
+			out = w.registers[s.register*n:][:n]
+			s.operate(out, w.args, env)
+		}
+		w.values = append(w.values, out)
+	}
+	return slices.Clone(w.values[len(w.values)-1])
+}
+
+// operate writes the operation of e on the values of its arguments to out.
+func (e *Expr) operate(out []float64, args [][]float64, env Env) {
+	var a, b []float64
+	if len(args) > 0 {
+		a, b = args[0][:len(out)], args[len(args)-1][:len(out)]
+	}
+	switch {
+	case e.Op == OpNumber:
+		fill(out, e.Value)
+	case e.Op == OpUnknown:
+		fill(out, env.Unknowns[e.Index])
+	case e.Op == OpCall:
+		copy(out, e.Func.Call(args))
+	case e.Op == OpAdd:
+		floats.AddTo(out, a, b)
+	case e.Op == OpSub:
+		floats.SubTo(out, a, b)
+	case e.Op == OpMul:
+		floats.MulTo(out, a, b)
+	case e.Op == OpDiv:
+		floats.DivTo(out, a, b)
+	case e.Op == OpNeg:
+		floats.ScaleTo(out, -1, a)
+	case e.Op == OpPow && e.Args[1].SmallWhole():
+		wholePower(out, a, int(e.Args[1].Value))
+	case e.Op == OpBesselJ:
+		for i := range out {
+			out[i] = math.Jn(e.Index, a[i])
+		}
+	case e.Op == OpPolygon:
+		for i := range out {
+			out[i] = truth(inPolygon(e.Polygon, a[i], b[i]))
+		}
+	case e.Op == OpIf:
+		for i := range out {
+			out[i] = b[i]
+			if a[i] != 0 {
+				out[i] = args[1][i]
+			}
+		}
+	case len(args) == 1:
+		f := unary[e.Op]
+		for i := range out {
+			out[i] = f(a[i])
+		}
+	default:
+		f := binary[e.Op]
+		for i := range out {
+			out[i] = f(a[i], b[i])
+		}
+	}
+}
+
+func fill(out []float64, v float64) {
+	for i := range out {
+		out[i] = v
+	}
+}
+
+// SmallWhole picks the powers to multiply out, which is quick and has a gradient at any base.
+func (e *Expr) SmallWhole() bool {
+	const largest = 32
+	return e.Op == OpNumber && e.Value == math.Round(e.Value) && math.Abs(e.Value) <= largest
+}
+
+// wholePower squares and multiplies in the order that math.Pow does, and so rounds as it does.
+func wholePower(out, bases []float64, power int) {
+	if power == 2 {
+		floats.MulTo(out, bases, bases)
+		return
+	}
+	for i, base := range bases {
+		product := 1.0
+		for k := max(power, -power); k > 0; k >>= 1 {
+			if k&1 == 1 {
+				product *= base
+			}
+			base *= base
+		}
+		if power < 0 {
+			product = 1 / product
+		}
+		out[i] = product
+	}
+}
+
+// inPolygon counts the edges that a ray from (x, y) towards larger x crosses.
+func inPolygon(vertices [][2]float64, x, y float64) (inside bool) {
+	p := vertices[len(vertices)-1]
+	for _, q := range vertices {
+		if (p[1] > y) != (q[1] > y) && x < p[0]+(y-p[1])/(q[1]-p[1])*(q[0]-p[0]) {
+			inside = !inside
+		}
+		p = q
+	}
+	return inside
+}
+
+func truth(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+var unary = [opCount]func(float64) float64{
 	OpNeg: func(a float64) float64 { return -a },
 	OpSign: func(a float64) float64 {
 		if a == 0 {
@@ -54,13 +218,20 @@ var unary = [OpMax + 1]func(float64) float64{
 		return math.Copysign(1, a)
 	},
 	OpSin: math.Sin, OpCos: math.Cos, OpTan: math.Tan, OpExp: math.Exp, OpLog: math.Log, OpSqrt: math.Sqrt,
-	OpAbs: math.Abs, OpSinh: math.Sinh, OpCosh: math.Cosh, OpTanh: math.Tanh, OpErf: math.Erf,
+	OpAbs: math.Abs, OpSinh: math.Sinh, OpCosh: math.Cosh, OpTanh: math.Tanh, OpErf: math.Erf, OpErfc: math.Erfc,
+	OpAtan: math.Atan, OpAsin: math.Asin, OpAcos: math.Acos,
+	OpSech: func(a float64) float64 { return 1 / math.Cosh(a) },
+	OpNot:  func(a float64) float64 { return truth(a == 0) },
 }
 
-var binary = [OpMax + 1]func(a, b float64) float64{
+var binary = [opCount]func(a, b float64) float64{
 	OpAdd: func(a, b float64) float64 { return a + b },
 	OpSub: func(a, b float64) float64 { return a - b },
 	OpMul: func(a, b float64) float64 { return a * b },
 	OpDiv: func(a, b float64) float64 { return a / b },
-	OpPow: math.Pow, OpMin: math.Min, OpMax: math.Max,
+	OpPow: math.Pow, OpMin: math.Min, OpMax: math.Max, OpAtan2: math.Atan2,
+	OpLess:      func(a, b float64) float64 { return truth(a < b) },
+	OpLessEqual: func(a, b float64) float64 { return truth(a <= b) },
+	OpAnd:       func(a, b float64) float64 { return truth(a != 0 && b != 0) },
+	OpOr:        func(a, b float64) float64 { return truth(a != 0 || b != 0) },
 }

@@ -5,8 +5,10 @@ package expr
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // MaxAxes is the number of axes that a derivative can name.
@@ -15,7 +17,7 @@ const MaxAxes = 8
 // Op is the operation at a node.
 type Op uint8
 
-// Leaves come first, then arithmetic, then the functions that users can name.
+// Leaves come first, then arithmetic, then the functions that users can name, then conditions.
 const (
 	OpNumber Op = iota
 	OpColumn
@@ -40,8 +42,27 @@ const (
 	OpCosh
 	OpTanh
 	OpErf
+	OpErfc
+	OpSech
+	OpAtan
+	OpAsin
+	OpAcos
+	OpBesselJ // of the order in Index
 	OpMin
 	OpMax
+	OpAtan2 // of y, then x
+
+	// Conditions are worth 1 or 0.
+	OpLess
+	OpLessEqual
+	OpAnd
+	OpOr
+	OpNot
+	OpPolygon // whether the point of its two arguments is inside Polygon, by the even-odd rule
+
+	OpIf // of a condition and two branches; the one not taken may be NaN
+
+	opCount
 )
 
 // Order counts the derivatives taken along each axis.
@@ -66,7 +87,7 @@ type Jet struct {
 	Order Order
 }
 
-// Function is host code that an expression calls, with one slice of values an argument.
+// Function is host code that an expression calls, with one slice of values an argument, which it only reads.
 type Function struct {
 	Name string
 	Call func(args [][]float64) []float64
@@ -74,15 +95,17 @@ type Function struct {
 
 // Expr is an immutable expression tree.
 type Expr struct {
-	Op    Op
-	Args  []*Expr
-	Value float64   // of a number
-	Index int       // of a column or an unknown
-	Jet   Jet       // of a jet
-	Func  *Function // of a call
+	Op      Op
+	Args    []*Expr
+	Value   float64      // of a number
+	Index   int          // of a column or an unknown; the order of a Bessel function
+	Jet     Jet          // of a jet
+	Func    *Function    // of a call
+	Polygon [][2]float64 // the vertices, with the first not repeated
 
-	learned bool // holds a jet or an unknown
-	size    int  // nodes below this one
+	learned bool                    // holds a jet or an unknown
+	size    int                     // nodes below this one
+	program atomic.Pointer[program] // compiled by the first Eval
 }
 
 // Number is a constant.
@@ -104,6 +127,38 @@ func Call(f *Function, args ...*Expr) *Expr {
 	return e
 }
 
+// BesselJ is the Bessel function of the first kind.
+func BesselJ(order int, x *Expr) *Expr {
+	if x.Op == OpNumber {
+		return Number(math.Jn(order, x.Value))
+	}
+	e := node(OpBesselJ, []*Expr{x})
+	e.Index = order
+	return e
+}
+
+// Polygon is the condition that (x, y) lies inside the vertices.
+func Polygon(vertices [][2]float64, x, y *Expr) *Expr {
+	e := node(OpPolygon, []*Expr{x, y})
+	e.Polygon = vertices
+	return e
+}
+
+// With is the operation of e on other arguments.
+func (e *Expr) With(args ...*Expr) *Expr {
+	switch {
+	case slices.Equal(args, e.Args):
+		return e
+	case e.Op == OpCall:
+		return Call(e.Func, args...)
+	case e.Op == OpBesselJ:
+		return BesselJ(e.Index, args[0])
+	case e.Op == OpPolygon:
+		return Polygon(e.Polygon, args[0], args[1])
+	}
+	return New(e.Op, args...)
+}
+
 func node(op Op, args []*Expr) *Expr {
 	e := &Expr{Op: op, Args: args}
 	for _, a := range args {
@@ -113,10 +168,14 @@ func node(op Op, args []*Expr) *Expr {
 	return e
 }
 
-// New applies op, folding constants and dropping zeros and ones.
+// New applies op, folding constants and dropping zeros and ones. Call, BesselJ and Polygon make their own operations.
 func New(op Op, args ...*Expr) *Expr {
 	a, b := args[0], args[len(args)-1]
 	switch {
+	case op == OpIf && a.Is(0):
+		return b
+	case op == OpIf && (a.Op == OpNumber || b.Op == OpNumber && args[1].Is(b.Value)):
+		return args[1]
 	case a.Op == OpNumber && b.Op == OpNumber && len(args) == 1:
 		return Number(unary[op](a.Value))
 	case a.Op == OpNumber && b.Op == OpNumber:
@@ -136,6 +195,9 @@ func New(op Op, args ...*Expr) *Expr {
 
 // Is reports whether e is the number v.
 func (e *Expr) Is(v float64) bool { return e.Op == OpNumber && e.Value == v }
+
+// IsCondition reports whether e is a comparison, a polygon or a logical operation.
+func (e *Expr) IsCondition() bool { return OpLess <= e.Op && e.Op <= OpPolygon }
 
 // Known reports whether e depends on no field and no unknown.
 func (e *Expr) Known() bool { return !e.learned }

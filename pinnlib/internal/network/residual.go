@@ -100,7 +100,7 @@ func (l leaves) build(e *expr.Expr, points int) (value node) {
 		value = graph.BroadcastToDims(l.unknowns[e.Index], points)
 	case len(e.Args) == 1:
 		value = unary[e.Op](l.build(e.Args[0], points))
-	case e.Op == expr.OpPow && smallWhole(e.Args[1]):
+	case e.Op == expr.OpPow && e.Args[1].SmallWhole():
 		base := l.build(e.Args[0], points)
 		value = base
 		for _, factor := range slices.Repeat([]node{base}, int(math.Abs(e.Args[1].Value))-1) {
@@ -114,9 +114,4 @@ func (l leaves) build(e *expr.Expr, points int) (value node) {
 	}
 	l.nodes[e] = value
 	return value
-}
-
-// smallWhole picks the powers to multiply out, which is quick and has a gradient at any base.
-func smallWhole(e *expr.Expr) bool {
-	return e.Op == expr.OpNumber && e.Value == math.Round(e.Value) && math.Abs(e.Value) <= 32
 }
