@@ -23,6 +23,9 @@ var poissonSigmas, heatSigmas = []float64{0, 1, 2, 5, 10, 20, 50}, []float64{0, 
 
 const trials = 10
 
+// partingStep is one by which the plain networks of figures 18 and 18b differ twentyfold in their misfit.
+const partingStep = 7800
+
 // The two records that are not trainings.
 const theoryRun, snapshotsRun = "theory", "gray-scott-snapshots"
 
@@ -32,6 +35,10 @@ func experiments() []experiment {
 	multiscale := embedded(0.55, 5.5) // The paper's 1 and 10, in the units of wave.toml.
 	unweighted := func(change func(*pinnlib.Problem)) func(*pinnlib.Problem) {
 		return func(p *pinnlib.Problem) { change(p); p.Training.NTKWeights = false }
+	}
+	baseline := func(p *pinnlib.Problem) { // As the authors' code has it.
+		plain(p)
+		p.Periodic, p.Network.Depth, p.Network.Normalize, p.Training.DecaySteps = nil, 7, true, 1000
 	}
 	all := []experiment{
 		{"poisson", "poisson", 3, asFiled, true, 2},
@@ -45,7 +52,11 @@ func experiments() []experiment {
 	for _, sigma := range heatSigmas {
 		all = append(all, experiment{sweepName("heat", sigma), "heat", trials, single(sigma), false, 2.5})
 	}
+	for _, s := range waveSwitches() {
+		all = append(all, experiment{s.name, "wave", 1, func(p *pinnlib.Problem) { s.change(p); p.Training.Steps = switchSteps }, false, s.stepMillis})
+	}
 	return append(all, []experiment{
+		{"wave-three-edges", "wave", 5, threeEdges, false, 10},
 		{"wave-plain", "wave", 1, plain, false, 4},
 		{"wave-plain-unweighted", "wave", 1, unweighted(plain), false, 4},
 		{"wave-multiscale", "wave", 1, multiscale, false, 13},
@@ -61,10 +72,22 @@ func experiments() []experiment {
 			p.Training.LearningRate, p.Training.DecaySteps = 3e-3, 2000
 			p.Training.Weights = map[string]float64{"pde_u": 30, "pde_v": 30}
 		}, true, 18},
-		{"gray-scott-baseline", "gray-scott", 1, func(p *pinnlib.Problem) { // As the authors' code has it.
+		{"gray-scott-sigma16.5", "gray-scott", 1, func(p *pinnlib.Problem) { // The printed 30, in the code's units.
+			p.Network.Embeddings[0].Sigmas, p.Network.Embeddings[1].Sigmas = []float64{16.5}, []float64{0.55}
+		}, false, 80},
+		{"gray-scott-three-scales", "gray-scott", 1, func(p *pinnlib.Problem) { // As the authors' code has it.
+			p.Network.Embeddings[0].Sigmas, p.Network.Embeddings[1].Sigmas = []float64{0.55, 5.5, 27.5}, []float64{0.55}
+			p.Periodic, p.Network.Depth, p.Network.Normalize, p.Network.BiasStd = nil, 6, true, 1
+		}, false, 150},
+		{"gray-scott-baseline", "gray-scott", 1, baseline, true, 45},
+		{"gray-scott-baseline-harmonics", "gray-scott", 1, func(p *pinnlib.Problem) {
+			baseline(p)
+			p.Periodic, p.Training.Steps = []string{"x", "y"}, partingStep
+		}, false, 45},
+		{"gray-scott-plain-coordinates", "gray-scott", 1, func(p *pinnlib.Problem) {
 			plain(p)
-			p.Periodic, p.Network.Depth, p.Network.Normalize, p.Training.DecaySteps = nil, 7, true, 1000
-		}, true, 45},
+			p.Periodic, p.Training.Steps = nil, partingStep
+		}, false, 60},
 		{"gray-scott-plain", "gray-scott", 1, plain, true, 60},
 		{"poisson-deep", "poisson", 1, func(p *pinnlib.Problem) {
 			plain(p)
