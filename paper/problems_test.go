@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -50,5 +51,20 @@ func TestProblemsCompile(t *testing.T) {
 	}
 	if _, err := Problem(t.Context(), "Poisson", nil); !errors.Is(err, pinnlib.ErrInput) {
 		t.Errorf("an unknown name gave %v", err)
+	}
+}
+
+func TestCompare(t *testing.T) {
+	for relL2, want := range map[float64]string{1e-4: "does better", 2.2e-3: "matches", 3e-3: "falls short"} {
+		if got := Compare("poisson", &pinnlib.Result{RelL2: relL2}); !strings.Contains(got, want) {
+			t.Errorf("an error of %v gives %q, which lacks %q", relL2, got, want)
+		}
+	}
+	result := &pinnlib.Result{Unknowns: map[string]float64{"eps1": 1e-5, "eps2": 1e-5}}
+	if got := Compare("gray-scott", result); !strings.HasPrefix(got, "eps1 is 1.00e-05 (off by 50.0%) here, and 1.95e-05") {
+		t.Errorf("the rates give %q", got)
+	}
+	if got := Compare("poisson.toml", result); got != "" {
+		t.Errorf("a user's file gives %q", got)
 	}
 }

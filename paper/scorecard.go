@@ -23,7 +23,7 @@ var scorecardPage string
 type test func(batch) (ours string, holds bool)
 
 func reaches(printed float64) test {
-	return func(b batch) (string, bool) { return b.spread(), median(b.relL2()) <= 2*printed }
+	return func(b batch) (string, bool) { return b.spread(), median(b.relL2()) <= slack*printed }
 }
 
 func staysAbove(floor float64) test {
@@ -104,7 +104,7 @@ func (s shelf) experimentRows() (rows [][]string, err error) {
 		}
 	}
 	add("Figure 1: Poisson, plain 5 × 200", "fails", "poisson-deep", staysAbove(0.1))
-	add("Figure 9: Poisson, multi-scale", "1.36e-03", "poisson", reaches(1.36e-3))
+	add("Figure 9: Poisson, multi-scale", "1.36e-03", "poisson", reaches(poissonError))
 	sweep("Figure 10: Poisson", "0.1 to over 1", "poisson", poissonSigmas, 0.1)
 	for k, claim := range []string{"σ = 1 learns the slow scale alone", "σ = 50 learns the fast scale alone"} {
 		shares, err := s.scalesOf(oneScaleRuns[k])
@@ -116,7 +116,7 @@ func (s shelf) experimentRows() (rows [][]string, err error) {
 				math.Abs(shares[k]-1) < 0.25 && math.Abs(shares[1-k]-1) >= 0.25
 		})
 	}
-	add("Figure 12: heat, spatio-temporal", "1.78e-03", "heat", reaches(1.78e-3))
+	add("Figure 12: heat, spatio-temporal", "1.78e-03", "heat", reaches(heatError))
 	sweep("Figure 13: heat", "about 1", "heat", heatSigmas, 0.5)
 	for i, cells := range waveCells {
 		for _, c := range cells {
@@ -130,7 +130,7 @@ func (s shelf) experimentRows() (rows [][]string, err error) {
 			add(fmt.Sprintf("%s: wave, %s, %s", subject, c.network, waveRows[i]), fmt.Sprintf("%.2e", c.printed), c.experiment, t)
 		}
 	}
-	add("Figure 15 at its printed settings", "9.83e-04", "wave-printed", reaches(9.83e-4))
+	add("Figure 15 at its printed settings", "9.83e-04", "wave-printed", reaches(waveError))
 	for _, v := range inverseVariants {
 		add("Figure 17: Gray-Scott, "+v.label, "the fields agree with the data", v.experiment, fieldsFit)
 		for _, e := range rates() {

@@ -15,7 +15,7 @@ type waveCell struct {
 // waveCells is table 1's row without NTK weights, and its row with them.
 var waveCells = [2][]waveCell{
 	{{"wave-plain-unweighted", "plain", 1.01}, {"wave-multiscale-unweighted", "multi-scale", 1.03}, {"wave-unweighted", "spatio-temporal", 1.02}},
-	{{"wave-plain", "plain", 0.877}, {"wave-multiscale", "multi-scale", 1.00}, {"wave", "spatio-temporal", 9.83e-4}},
+	{{"wave-plain", "plain", 0.877}, {"wave-multiscale", "multi-scale", 1.00}, {"wave", "spatio-temporal", waveError}},
 }
 
 var waveRows = [2]string{"equal weights", "NTK weights"}

@@ -91,7 +91,7 @@ func (f reproduceFlags) train(ctx context.Context, names []string, sharded bool)
 		i, n, _ := strings.Cut(f.shard, "/")
 		part, err := strconv.Atoi(i)
 		if f.Shards, _ = strconv.Atoi(n); err != nil || f.Shards < 1 || part < 0 || part > f.Shards {
-			return bad.Input("--shard is %q; give I/N, such as 2/8, with I at most N", f.shard)
+			return bad.Input("--shard is %q; give I/N, such as 2/8. N stays the number of all the parts when only some are run again", f.shard)
 		}
 		f.Shard = part % f.Shards
 	}

@@ -26,6 +26,7 @@ type solveFlags struct {
 	pinnlib.Options
 	steps      int
 	from       string
+	method     string
 	auto, json bool
 }
 
@@ -49,6 +50,9 @@ resumes it if it was interrupted. With more --steps or --time it goes on.`,
 			if f.auto {
 				name += "-auto"
 			}
+			if f.method != "" {
+				name += "-method-" + f.method
+			}
 			if given("seed") {
 				name += fmt.Sprint("-seed", f.Seed)
 			}
@@ -57,7 +61,7 @@ resumes it if it was interrupted. With more --steps or --time it goes on.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.Dir, "out", "", "`directory` of the run (default runs/NAME, with -auto and -seedN if those flags are given)")
+	flags.StringVar(&f.Dir, "out", "", "`directory` of the run (default runs/NAME, with a suffix for each of --auto, --method and --seed)")
 	flags.Uint64Var(&f.Seed, "seed", 0, "fixes all that is random")
 	flags.IntVar(&f.steps, "steps", 0, "number of training steps, in place of the file's")
 	flags.DurationVar(&f.Time, "time", 0, "bound on the whole solve, such as 60s or 5m; it then ends with its best model")
@@ -65,6 +69,9 @@ resumes it if it was interrupted. With more --steps or --time it goes on.`,
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object")
 	flags.BoolVar(&f.auto, "auto", false, "ignore the file's [network] and [training], and choose them")
 	flags.StringVar(&f.from, "from", "", "start from the model of the run in this `directory`")
+	flags.StringVar(&f.method, "method", "",
+		"keep the file's [network], and train it with the defaults of method `NAME`: auto, adam, gauss-newton, ...")
+	cmd.MarkFlagsMutuallyExclusive("auto", "method")
 	return cmd
 }
 
@@ -76,6 +83,9 @@ func (f solveFlags) solve(ctx context.Context, nameOrFile string, stdout io.Writ
 	}
 	if f.auto {
 		p.Network, p.Training = pinnlib.Network{}, pinnlib.Training{}
+	}
+	if f.method != "" {
+		p.Training = pinnlib.Training{Method: f.method}
 	}
 	p.Training.Steps = cmp.Or(f.steps, p.Training.Steps)
 	if f.from != "" {
@@ -98,7 +108,7 @@ func (f solveFlags) solve(ctx context.Context, nameOrFile string, stdout io.Writ
 	if drawErr == nil {
 		drawErr = figure.Save(filepath.Join(f.Dir, figureName))
 	}
-	return errors.Join(err, drawErr, f.report(stdout, p, *result, drawErr == nil))
+	return errors.Join(err, drawErr, f.report(stdout, nameOrFile, p, *result, drawErr == nil))
 }
 
 // timeToSolve leaves room in the limit for what comes before the solve, and for the figure. It ignores
@@ -107,7 +117,7 @@ func timeToSolve(limit, spent time.Duration) time.Duration {
 	return max(limit-spent.Truncate(time.Second)-min(limit/4, 1500*time.Millisecond), time.Millisecond)
 }
 
-func (f solveFlags) report(w io.Writer, p pinnlib.Problem, result pinnlib.Result, drawn bool) error {
+func (f solveFlags) report(w io.Writer, name string, p pinnlib.Problem, result pinnlib.Result, drawn bool) error {
 	if f.json {
 		result.History = pinnlib.History{}
 		return json.NewEncoder(w).Encode(result)
@@ -119,6 +129,9 @@ func (f solveFlags) report(w io.Writer, p pinnlib.Problem, result pinnlib.Result
 	text += fmt.Sprintf("\nrun:    %s\n", f.Dir)
 	if drawn {
 		text += fmt.Sprintf("figure: %s\n", filepath.Join(f.Dir, figureName))
+	}
+	if comparison := paper.Compare(name, &result); comparison != "" {
+		text += "\n" + comparison + "\n"
 	}
 	_, err := io.WriteString(w, text)
 	return err
