@@ -1,0 +1,2 @@
+// This file keeps the folder out of the module that importers of pinnlib download.
+module data
