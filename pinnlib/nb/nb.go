@@ -1,8 +1,9 @@
 // Package nb shows figures and progress in a Jupyter notebook on the GoNB kernel. Anywhere else it shows nothing.
 //
-// GoNB runs each cell as a new process, so a model passes from one cell to the next through its run's directory:
+// GoNB runs each cell as a new process: declarations carry over, and values do not. A cell that needs a model
+// calls [Solve] again, which loads the finished run:
 //
-//	result := nb.Must(pinnlib.Solve(nb.Context(), problem, pinnlib.Options{Dir: "runs/mine", Progress: nb.Progress()}))
+//	result := nb.Solve(problem)
 //	nb.Show(nb.Must(viz.Solution(result)))
 package nb
 
@@ -13,6 +14,7 @@ import (
 	"html"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -21,6 +23,13 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/viz"
 )
+
+// Solve solves a problem with [Options], and ends the cell if that fails or is interrupted.
+func Solve(p pinnlib.Problem) *pinnlib.Result { return Must(pinnlib.Solve(Context(), p, Options())) }
+
+// Options show progress, and keep each run by its key under runs/ beside the notebook. An edited problem
+// then starts afresh and overwrites nothing, and an unchanged one loads.
+func Options() pinnlib.Options { return pinnlib.Options{Runs: "runs", Progress: Progress()} }
 
 // Show displays a figure. One that cannot be drawn ends the cell, as in [Must].
 func Show(figure viz.Figure) { gonbui.DisplayPNG(Must(figure.PNG())) }
@@ -51,9 +60,22 @@ func Must[T any](value T, err error) T {
 		return value
 	}
 	if errors.Is(err, context.Canceled) {
-		fmt.Fprintln(os.Stderr, "Interrupted. A solve with a Dir resumes when the cell is run again.")
+		fmt.Fprintln(os.Stderr, "Interrupted. A solve that keeps its run resumes when the cell is run again.")
 	}
-	fmt.Fprintln(os.Stderr, "Error:", err)
+	if !onlyCancelled(err) {
+		fmt.Fprintln(os.Stderr, "Error:", err)
+	}
 	os.Exit(1)
 	return value
+}
+
+// onlyCancelled is false if anything else went wrong too, such as saving the interrupted run.
+func onlyCancelled(err error) bool {
+	switch wrapper := err.(type) {
+	case interface{ Unwrap() error }:
+		return onlyCancelled(wrapper.Unwrap())
+	case interface{ Unwrap() []error }:
+		return !slices.ContainsFunc(wrapper.Unwrap(), func(part error) bool { return !onlyCancelled(part) })
+	}
+	return err == context.Canceled
 }

@@ -1,6 +1,7 @@
 package nb
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -33,7 +34,14 @@ func TestInterruptEndsTheCell(t *testing.T) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
 		t.Errorf("the cell ended with %v, want status 1", err)
 	}
-	if text := string(out); !strings.HasPrefix(text, "before\nInterrupted.") || strings.Contains(text, "after") || strings.Contains(text, "goroutine") {
+	if text := string(out); !strings.HasPrefix(text, "before\nInterrupted.") || strings.Count(text, "\n") != 2 {
 		t.Errorf("the cell printed:\n%s", text)
+	}
+}
+
+func TestFailureBesideAnInterruptIsShown(t *testing.T) {
+	stopped := fmt.Errorf("step 3: %w", context.Canceled)
+	if !onlyCancelled(errors.Join(stopped, nil)) || onlyCancelled(errors.Join(stopped, os.ErrPermission)) {
+		t.Error("only a pure interrupt may pass in silence")
 	}
 }
