@@ -27,6 +27,11 @@ A plugin that works is kept. No other command downloads anything.`,
 			if err != nil {
 				return err
 			}
+			if xlasetup.Source(source) == xlasetup.CUDA {
+				if _, err := pinnlib.Backend("xla:cuda"); err != nil {
+					return errors.New(err.Error()) // No fault of the input.
+				}
+			}
 			backend, err := pinnlib.Backend("")
 			if err != nil {
 				return err

@@ -10,12 +10,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/gomlx/go-xla/installer"
 	"github.com/gomlx/go-xla/pjrt"
+
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 )
 
 // Source says where a plugin comes from.
@@ -29,7 +30,8 @@ const (
 	Conda Source = "conda"
 	// Download fetches GoMLX's own CPU plugin.
 	Download Source = "download"
-	// CUDA fetches the plugin for NVIDIA GPUs and its libraries, and GoMLX's CPU plugin with them.
+	// CUDA fetches the plugin for NVIDIA GPUs and its libraries, for CUDA 12 or 13 as the driver and the GPU allow.
+	// A CPU plugin that works is kept, and else GoMLX's is fetched too.
 	CUDA Source = "cuda"
 )
 
@@ -50,11 +52,10 @@ func Install(ctx context.Context, source Source, log io.Writer) (path string, er
 	if err != nil {
 		return "", err
 	}
-	lib, err := installer.DefaultHomeLibPath()
+	dir, err := pluginDir()
 	if err != nil {
 		return "", fmt.Errorf("finding a folder for the XLA plugin: %w", err)
 	}
-	dir := filepath.Join(lib, "go-xla")
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", fmt.Errorf("making a folder for the XLA plugin: %w", err)
 	}
@@ -70,22 +71,28 @@ func Install(ctx context.Context, source Source, log io.Writer) (path string, er
 	if log == nil {
 		log = io.Discard
 	}
-	if chosen == Conda {
+	switch chosen {
+	case Conda:
 		fmt.Fprintf(log, "Building an XLA plugin from conda-forge in %s; this takes a few minutes.\n", dir)
 		err = build(ctx, condaTool(), dir, log)
-	} else {
-		fmt.Fprintf(log, "Downloading an XLA plugin to %s.\n", dir)
-		err = download(ctx, chosen, dir)
+	case Download:
+		err = downloadCPU(ctx, dir, log)
+	case CUDA:
+		err = downloadCUDA(ctx, dir, log)
 	}
 	if err != nil {
 		return "", fmt.Errorf("installing an XLA plugin from source %q: %w", chosen, err)
 	}
-	path, ok := find(chosen.device())
-	if !ok {
-		return "", fmt.Errorf("the XLA plugin is in %s, but GoMLX does not load it: unset %s, and remove any damaged plugin from that folder",
-			dir, pjrt.PJRTPluginPathsEnv)
+	if path, err = engine.LoadPlugin(chosen.device()); err != nil {
+		return "", fmt.Errorf("the XLA plugin is in %s, but GoMLX does not load it (is %s set?): %w",
+			dir, pjrt.PJRTPluginPathsEnv, err)
 	}
 	return path, nil
+}
+
+func pluginDir() (string, error) {
+	lib, err := installer.DefaultHomeLibPath()
+	return filepath.Join(lib, "go-xla"), err
 }
 
 // device is GoMLX's name for the plugin that s provides.
@@ -98,16 +105,15 @@ func (s Source) device() string {
 
 // find returns the plugin for device that GoMLX would load.
 func find(device string) (path string, ok bool) {
-	defer func() { _ = recover() }() // pjrt panics on a plugin file that does not load.
-	plugin, err := pjrt.GetPlugin(device)
-	if err != nil {
-		return "", false
-	}
-	return plugin.Path(), true
+	path, err := engine.LoadPlugin(device)
+	return path, err == nil
 }
 
 // installedFrom returns a working plugin that satisfies a request for source.
 func installedFrom(source Source) (path string, ok bool) {
+	if source == CUDA && cudaTooNew() {
+		return "", false // It is not loaded, since a process could not then load its replacement.
+	}
 	path, ok = find(source.device())
 	return path, ok && (source == Auto || source == CUDA || source == origin(path))
 }
@@ -118,23 +124,4 @@ func origin(path string) Source {
 		return Download
 	}
 	return Conda
-}
-
-// download runs GoMLX's installer. That takes no context, so on cancellation it is left to end by itself.
-func download(ctx context.Context, source Source, dir string) error {
-	const useCache = true
-	done := make(chan error, 1)
-	go func() {
-		if source == CUDA {
-			done <- installer.AutoInstall(filepath.Dir(dir), useCache, installer.Quiet)
-		} else {
-			done <- installer.CPUInstall(runtime.GOOS+"_"+runtime.GOARCH, pjrt.DefaultCPUVersion, dir, useCache, installer.Quiet)
-		}
-	}()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

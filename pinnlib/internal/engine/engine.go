@@ -13,6 +13,7 @@ import (
 	"github.com/gomlx/compute"
 	_ "github.com/gomlx/compute/gobackend" // registers "go"
 	"github.com/gomlx/go-xla/compute/xla"
+	"github.com/gomlx/go-xla/pjrt"
 )
 
 // Engine is an open backend. It is safe for concurrent use.
@@ -32,41 +33,81 @@ var (
 )
 
 // Open returns the named backend: "go", "xla" or "xla:PLUGIN". An empty name means $GOMLX_BACKEND,
-// or else the best one installed. Nothing is downloaded.
+// or else the best one that starts; a line on stderr says why a better one did not. Nothing is downloaded.
 func Open(name string) (e *Engine, err error) {
 	mutex.Lock()
 	defer mutex.Unlock()
 	defer Guard(&err)
 	name = cmp.Or(name, os.Getenv(compute.ConfigEnvVar))
-	if engines[name] != nil {
-		return engines[name], nil
-	}
-	xla.EnableAutoInstall(false)
-	head, options, _ := strings.Cut(name, ",")
-	kind, plugin, _ := strings.Cut(head, ":")
-	if kind != "go" && plugin == "" {
-		if plugins := xla.GetAvailablePlugins(); len(plugins) > 0 {
-			plugin = plugins[0]
+	if engines[name] == nil {
+		if engines[name], err = open(name); err != nil {
+			return nil, err
 		}
 	}
-	e = &Engine{Name: "go", Fallback: name == "" && plugin == ""}
-	config := "go:ops_sequential" // Its parallel mode can deadlock.
-	switch {
-	case kind == "go" || e.Fallback:
-	case kind != "" && kind != "xla":
+	return engines[name], nil
+}
+
+func open(name string) (e *Engine, err error) {
+	head, options, _ := strings.Cut(name, ",")
+	kind, plugin, _ := strings.Cut(head, ":")
+	if kind == "go" {
+		return openGo(false)
+	}
+	if kind != "" && kind != "xla" {
 		return nil, fmt.Errorf("unknown backend %q; use go, xla, xla:cpu or xla:cuda", name)
-	case plugin == "":
-		return nil, fmt.Errorf("backend %q: no XLA plugin is installed; run `pinn setup`", name)
-	default:
-		// TF32 keeps ten bits of a product, too few for second derivatives.
-		e.Name = "xla:" + plugin
-		config = e.Name + ",tf32=false," + options
 	}
-	if e.backend, err = compute.NewWithConfig(config); err != nil {
-		return nil, fmt.Errorf("backend %q: %w; `pinn setup` installs a plugin", e.Name, err)
+	e, failure := openXLA(plugin, options)
+	switch {
+	case e == nil && name != "":
+		return nil, fmt.Errorf("backend %q: %s; `pinn setup` installs a plugin", name, cmp.Or(failure, errNoPlugin.Error()))
+	case e == nil:
+		e, err = openGo(failure == "")
 	}
-	engines[name] = e
-	return e, nil
+	if failure != "" && err == nil {
+		fmt.Fprintf(os.Stderr, "Using backend %s, since %s\n", e.Name, failure)
+	}
+	return e, err
+}
+
+func openGo(fallback bool) (*Engine, error) {
+	backend, err := compute.NewWithConfig("go:ops_sequential") // Its parallel mode can deadlock.
+	if err != nil {
+		return nil, fmt.Errorf("backend \"go\": %w", err)
+	}
+	return &Engine{Name: "go", Fallback: fallback, backend: backend}, nil
+}
+
+// openXLA starts the first plugin that can serve the request, or returns nil. It also says, in one line,
+// why any that are installed did not start.
+func openXLA(request, options string) (e *Engine, failure string) {
+	xla.EnableAutoInstall(false)
+	var failures []string
+	for plugin := range candidates(request) {
+		backend, err := start(plugin, options)
+		if err == nil {
+			e = &Engine{Name: "xla:" + cmp.Or(request, plugin), backend: backend}
+			break
+		}
+		if err != errNoPlugin {
+			cause := strings.Join(strings.Fields(err.Error()), " ")
+			failures = append(failures, fmt.Sprintf("the XLA plugin %q does not start: %s", plugin, cause))
+		}
+	}
+	return e, strings.Join(failures, "; ")
+}
+
+func start(plugin, options string) (backend compute.Backend, err error) {
+	defer Guard(&err)
+	path, err := loadPlugin(plugin)
+	if err != nil {
+		return nil, err
+	}
+	// Given a name, GoMLX loads every plugin. Given a path such as /home/nvidia/..., it assumes a GPU.
+	if pjrt.IsCUDAName(path) == pjrt.IsCUDAName(plugin) {
+		plugin = path
+	}
+	// TF32 keeps ten bits of a product, too few for second derivatives.
+	return xla.New(plugin + ",tf32=false," + options)
 }
 
 // IsXLA reports whether graphs are compiled, as opposed to interpreted.
