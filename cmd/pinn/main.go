@@ -25,6 +25,7 @@ func main() {
 
 // execute runs a command line and returns its exit status.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	stdout, stderr = escaping{stdout}, escaping{stderr}
 	understood := false
 	root := &cobra.Command{
 		Use:           "pinn",

@@ -15,7 +15,11 @@ import (
 // progressTo draws a bar if w is a terminal, and else writes a line every few seconds.
 func progressTo(w io.Writer) func(pinnlib.Progress) {
 	if isTerminal(w) {
-		return pinnlib.ProgressBar(w)
+		bar := pinnlib.ProgressBar(raw(w))
+		return func(p pinnlib.Progress) {
+			p.Stage = escape(p.Stage)
+			bar(p)
+		}
 	}
 	due := everyFewSeconds()
 	return func(p pinnlib.Progress) {
@@ -28,7 +32,7 @@ func progressTo(w io.Writer) func(pinnlib.Progress) {
 // dataProgressTo does the same for the making of a data set.
 func dataProgressTo(w io.Writer) func(done, total int) {
 	const what = "making the data, which are kept for later runs"
-	bar, due := progressbar.NewOptions(100, progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(what),
+	bar, due := progressbar.NewOptions(100, progressbar.OptionSetWriter(raw(w)), progressbar.OptionSetDescription(what),
 		progressbar.OptionSetWidth(12), progressbar.OptionClearOnFinish()), everyFewSeconds()
 	return func(done, total int) {
 		if isTerminal(w) {
@@ -40,7 +44,7 @@ func dataProgressTo(w io.Writer) func(done, total int) {
 }
 
 func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
+	file, ok := raw(w).(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 

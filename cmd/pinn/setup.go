@@ -20,7 +20,7 @@ func setupCommand() *cobra.Command {
 A plugin that works is kept. No other command downloads anything.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			path, err := xlasetup.Install(cmd.Context(), xlasetup.Source(source), cmd.ErrOrStderr())
+			path, err := xlasetup.Install(cmd.Context(), xlasetup.Source(source), raw(cmd.ErrOrStderr()))
 			if errors.Is(err, xlasetup.ErrUnknownSource) {
 				return bad.Input("%w", err)
 			}
