@@ -1,150 +1,175 @@
 package dataset
 
 import (
-	"bufio"
-	"errors"
+	"cmp"
 	"fmt"
-	"io"
 	"slices"
 )
 
+// An archive is a file of named arrays. Each is read only when wanted, so that
+// labels or pickled settings beside the data do no harm.
+type archive struct {
+	names []string
+	open  func(i int) (storedArray, error) // reads a header, and checks it against the file's size
+}
+
+// A storedArray has values that are yet to be read.
+type storedArray struct {
+	view
+	complex bool
+	read    func() (parts, error)
+}
+
+// parts holds values in the file's order. imag is nil for a real array.
+type parts struct{ real, imag []float64 }
+
 // arrayRows is a source over arrays in memory.
-// Row r of column i is values[i][r/repeat[i] % len(values[i])].
 type arrayRows struct {
 	columns    []column
+	views      []view
 	values     [][]float64
-	repeat     []int
 	done, rows int
 }
 
 func (s *arrayRows) next(n int) (*Table, error) {
 	n = min(n, s.rows-s.done)
 	t := newTable(s.columns)
-	for i, values := range s.values {
-		if len(values) == s.rows {
-			t.Columns[i] = values[s.done : s.done+n : s.done+n]
-			continue
-		}
-		t.Columns[i] = make([]float64, n)
-		for r := range n {
-			t.Columns[i][r] = values[(s.done+r)/s.repeat[i]%len(values)]
-		}
+	for i, v := range s.views {
+		t.Columns[i] = v.gather(s.values[i], s.done, n)
 	}
 	s.done += n
 	return t, nil
 }
 
-// openNPY reads a matrix whose columns are the axes and then all the fields.
-func openNPY(r *bufio.Reader, size int64, layout Layout) (source, error) {
-	h, err := readHeader(r, size)
+// source reads named arrays, which are either columns or a grid.
+func (z *archive) source(layout Layout) (source, error) {
+	columns, err := layout.match(z.names, ofArrays)
 	if err != nil {
 		return nil, err
 	}
-	if len(layout.Columns) > 0 {
-		return nil, errors.New("an NPY file has no column names; leave out columns, or save named arrays with numpy.savez")
-	}
-	names := layout.names()
-	width := len(names)
-	matrix := len(h.shape) == 2 && h.shape[1] == width
-	if vector := width == 1 && len(squeeze(h.shape)) <= 1; !matrix && !vector {
-		return nil, fmt.Errorf("the shape is %v, but the columns %q need (n, %d); use numpy.column_stack, or save named arrays with numpy.savez", h.shape, names, width)
-	}
-	a, err := h.read(r)
-	if err != nil {
-		return nil, err
-	}
-	s := &arrayRows{rows: len(a.Values) / width}
-	for i, name := range names {
-		c, values := column{name, i, i < len(layout.Axes)}, make([]float64, s.rows)
-		for row := range values {
-			values[row] = a.Values[row*width+i]
-			if err := c.check(values[row]); err != nil {
-				return nil, fmt.Errorf("index [%d, %d], column %s: %w", row, i, name, err)
-			}
-		}
-		s.columns, s.values = append(s.columns, c), append(s.values, values)
-	}
-	return s, nil
+	return z.rows(columns)
 }
 
-// openNPZ reads named arrays, which are either columns or a grid.
-func openNPZ(r io.ReaderAt, size int64, layout Layout) (source, error) {
-	z, err := openArchive(r, size)
+func (z *archive) rows(columns []column) (source, error) {
+	stored, err := z.openAll(columns)
 	if err != nil {
 		return nil, err
 	}
-	columns, err := layout.match(z.names)
+	viewed, views, err := z.arrange(columns, stored)
 	if err != nil {
 		return nil, err
 	}
-	shapes, err := z.shapes(columns)
-	if err != nil {
-		return nil, err
-	}
-	s := &arrayRows{columns: columns, repeat: make([]int, len(columns)), rows: count(shapes[0])}
-	grid, err := z.grid(columns, shapes, len(layout.Axes))
-	if err != nil {
-		return nil, err
-	}
-	if grid != nil {
-		s.rows = count(grid)
-		for i := range grid {
-			s.repeat[i] = count(grid[i+1:])
-		}
-	}
+	s := &arrayRows{columns: columns, views: views, rows: count(views[0].shape)}
 	if count([]int{s.rows, len(columns)}) > maxValues {
 		return nil, errTooLarge
 	}
-	arrays, err := z.read(columns)
-	if err != nil {
-		return nil, err
-	}
-	for i, c := range columns {
-		for j, v := range arrays[i].Values {
-			if err := c.check(v); err != nil {
-				return nil, fmt.Errorf("array %q, flat index %d: %w", z.names[c.index], j, err)
+	read := map[int]parts{}
+	for _, c := range viewed {
+		if _, done := read[c.index]; !done {
+			if read[c.index], err = stored[c.index].read(); err != nil {
+				return nil, fmt.Errorf("array %.40q: %w", z.names[c.index], err)
 			}
 		}
-		s.values = append(s.values, arrays[i].Values)
+		values := read[c.index].take(c.part)
+		for i, offset := range c.offsets(0, count(c.shape)) {
+			if err := c.check(values[offset]); err != nil {
+				return nil, fmt.Errorf("array %q, flat index %d: %w", c.label, i, err)
+			}
+		}
+		s.values = append(s.values, values)
 	}
 	return s, nil
 }
 
-// grid returns the lengths of the axes if the arrays form a grid, and nil if
-// they are columns, which all have one shape.
-func (z *archive) grid(columns []column, shapes [][]int, axes int) ([]int, error) {
-	var grid []int
-	for _, shape := range shapes[:axes] {
-		grid = append(grid, count(shape))
-	}
-	notVector := slices.IndexFunc(shapes[:axes], func(shape []int) bool { return len(squeeze(shape)) > 1 })
-	odd := slices.IndexFunc(shapes, func(shape []int) bool { return !sameShape(shape, shapes[0]) })
+// take returns one part. A real array has an imaginary part of zeros, which MATLAB does not save.
+func (p parts) take(part string) []float64 {
 	switch {
-	case odd < 0 && notVector < 0 && axes == len(columns) && z.holds(grid):
-		return grid, nil // axes of equal length, shown to be a grid by a field that is not asked for
-	case odd < 0:
-		return nil, nil
-	case notVector >= 0 || axes == 0:
-		return nil, fmt.Errorf("array %q has shape %v and %q has %v; give all one shape, or make each axis a vector",
-			z.names[columns[0].index], shapes[0], z.names[columns[odd].index], shapes[odd])
+	case part != "imag":
+		return p.real
+	case p.imag == nil:
+		return make([]float64, len(p.real))
 	}
-	for i := axes; i < len(columns); i++ {
-		if !sameShape(shapes[i], grid) {
-			return nil, fmt.Errorf("array %q has shape %v, but the axes %q have lengths %v; transpose or reshape it to that, or save columns of equal length",
-				z.names[columns[i].index], shapes[i], newTable(columns[:axes]).Names, grid)
+	return p.imag
+}
+
+// openAll returns the columns' arrays by index, if together they keep to the limit.
+func (z *archive) openAll(columns []column) (map[int]storedArray, error) {
+	stored, total := map[int]storedArray{}, 0
+	for _, c := range columns {
+		a, err := z.open(c.index)
+		if err == nil && a.complex && c.part == "" {
+			err = errComplex(cmp.Or(c.base, z.names[c.index]))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("array %.40q: %w", z.names[c.index], err)
+		}
+		if _, counted := stored[c.index]; counted {
+			continue
+		}
+		stored[c.index] = a
+		total += count(a.shape)
+		if a.complex {
+			total += count(a.shape)
+		}
+		if total > maxValues {
+			return nil, errTooLarge
 		}
 	}
-	return grid, nil
+	return stored, nil
+}
+
+// arrange settles what a lone subscript means. y[0] is a column of an (n, k) matrix, and a row of the
+// (k, n) matrix that an ODE solver returns; the shapes of the other arrays show which.
+func (z *archive) arrange(columns []column, stored map[int]storedArray) ([]viewedColumn, []view, error) {
+	try := func(along func(shape []int) int) (viewed []viewedColumn, views []view, err error) {
+		for _, c := range columns {
+			v := viewedColumn{column: c, label: z.names[c.index]}
+			if c.subscript != "" {
+				v.label += "[" + c.subscript + "]"
+			}
+			if v.view, err = stored[c.index].slice(c.subscript, along); err != nil {
+				return nil, nil, fmt.Errorf("array %q: %w", v.label, err)
+			}
+			viewed = append(viewed, v)
+		}
+		views, err = align(viewed, z.holds)
+		return viewed, views, err
+	}
+	viewed, views, err := try(lastDimension)
+	other, otherViews, otherErr := try(shortestDimension)
+	switch {
+	case otherErr != nil:
+		return viewed, views, err
+	case err != nil:
+		return other, otherViews, nil
+	}
+	for i, c := range viewed {
+		if !slices.Equal(c.shape, other[i].shape) {
+			return nil, nil, fmt.Errorf("%q could be a column or a row of shape %v; write it as %[3]s[:,%[4]s] or %[3]s[%[4]s,:]",
+				c.label, stored[c.index].shape, z.names[c.index], c.subscript)
+		}
+	}
+	return viewed, views, nil
+}
+
+func lastDimension(shape []int) int { return len(shape) - 1 }
+
+// shortestDimension prefers the last of equals.
+func shortestDimension(shape []int) (shortest int) {
+	for d, length := range shape {
+		if length <= shape[shortest] {
+			shortest = d
+		}
+	}
+	return shortest
 }
 
 // holds reports whether any readable array has the shape.
 func (z *archive) holds(shape []int) bool {
-	for i := range z.files {
-		if h, _, err := z.open(i); err == nil && sameShape(h.shape, shape) {
+	for i := range z.names {
+		if a, err := z.open(i); err == nil && sameShape(a.shape, shape) {
 			return true
 		}
 	}
 	return false
 }
-
-func sameShape(a, b []int) bool { return slices.Equal(squeeze(a), squeeze(b)) }

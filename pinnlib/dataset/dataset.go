@@ -1,15 +1,17 @@
-// Package dataset reads observations and points from CSV, TSV, NPY and NPZ
-// files, and writes CSV and NPZ files that NumPy reads.
+// Package dataset reads observations and points from delimited text, XLSX, MAT,
+// NPY and NPZ files, and writes CSV and NPZ files that NumPy reads.
 //
 // A file gives the table that its author meant, or an error that names the
-// line or array at fault. No row that holds anything is ever dropped.
+// line or array at fault. No row that holds data is ever dropped.
 package dataset
 
 import (
+	"archive/zip"
 	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"slices"
@@ -19,6 +21,7 @@ const (
 	maxValues    = 1 << 28 // numbers in memory from one file: 2 GiB
 	maxFileBytes = 4 << 30 // of a file given to Read
 	maxRowBytes  = 1 << 20 // of one row of text, and of all text up to the header's end
+	maxColumns   = 1 << 14 // of a table, as in a spreadsheet
 	chunkRows    = 1 << 16 // in a table that Scan visits
 	allRows      = math.MaxInt
 )
@@ -50,7 +53,28 @@ func (t *Table) Column(name string) []float64 {
 	return nil
 }
 
-// Read reads a CSV, TSV, NPY or NPZ file, told apart by content. The table has
+// Select returns the layout's axes and then those of its fields that the table
+// holds, found as [Read] finds them in a file. The two tables share their values.
+func (t *Table) Select(layout Layout) (*Table, error) {
+	ragged := slices.ContainsFunc(t.Columns, func(values []float64) bool { return len(values) != t.Len() })
+	if ragged || len(t.Names) != len(t.Columns) {
+		return nil, errors.New("the table needs one name a column, and columns of equal length")
+	}
+	if err := layout.check(); err != nil {
+		return nil, err
+	}
+	columns, err := layout.match(t.Names, ofColumns)
+	if err != nil {
+		return nil, err
+	}
+	selected := newTable(columns)
+	for i, c := range columns {
+		selected.Columns[i] = parts{real: t.Columns[c.index]}.take(c.part)
+	}
+	return selected, nil
+}
+
+// Read reads a text, XLSX, MAT, NPY or NPZ file, told apart by content. The table has
 // all of the layout's axes in order, then those of its fields that the file
 // holds, under the layout's names. Every value is finite, except that a gap in
 // a field is NaN. A grid is expanded to rows, the last axis varying fastest.
@@ -74,7 +98,7 @@ func Scan(path string, layout Layout, visit func(*Table) error) error {
 	return scan(path, layout, chunkRows, visit)
 }
 
-// A source yields tables of at most n rows, then an empty one.
+// A source yields tables of about n rows, then an empty one.
 type source interface {
 	next(n int) (*Table, error)
 }
@@ -105,12 +129,12 @@ func scan(path string, layout Layout, rows int, visit func(*Table) error) error 
 
 // foreignFormats says what to do about files that begin with these bytes.
 var foreignFormats = map[string]string{
-	"MATLAB ":          `a MAT file; convert it with numpy.savez("data.npz", **scipy.io.loadmat("data.mat")), or read version 7.3 with h5py`,
-	"\x89HDF":          "an HDF5 file; read it with h5py and save its arrays with numpy.savez",
-	"\x80":             "a Python pickle; load it in Python and save its arrays with numpy.savez",
-	"\x1f\x8b":         "a gzip file; unpack it with gunzip",
-	"\xd0\xcf\x11\xe0": "an Excel workbook; save the sheet as CSV",
-	"PAR1":             "a Parquet file; save it as CSV with pandas",
+	"\x89HDF":             "an HDF5 file; read it with h5py and save its arrays with numpy.savez",
+	"\x80":                "a Python pickle; load it in Python and save its arrays with numpy.savez",
+	"\x1f\x8b":            "a gzip file; unpack it with gunzip",
+	"\xd0\xcf\x11\xe0":    "an .xls workbook, or one with a password; save it as .xlsx with none, or the sheet as CSV",
+	"PAR1":                "a Parquet file; save it as CSV with pandas",
+	"# Created by Octave": "Octave's own text format; save it in Octave with -v7",
 }
 
 func open(file *os.File, layout Layout) (source, error) {
@@ -121,18 +145,33 @@ func open(file *os.File, layout Layout) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := bufio.NewReader(file)
-	start, _ := r.Peek(8) // a read error comes again with the next read
+	r, size := bufio.NewReader(file), info.Size()
+	start, _ := r.Peek(matHeaderBytes) // a read error comes again with the next read
 	for magic, advice := range foreignFormats {
 		if bytes.HasPrefix(start, []byte(magic)) {
 			return nil, errors.New("this is " + advice)
 		}
 	}
+	var z *archive
 	switch {
-	case bytes.HasPrefix(start, []byte("PK\x03\x04")), bytes.HasPrefix(start, []byte("PK\x05\x06")):
-		return openNPZ(file, info.Size(), layout)
 	case bytes.HasPrefix(start, []byte(npyMagic)):
-		return openNPY(r, info.Size(), layout)
+		return openNPY(r, size, layout)
+	case bytes.HasPrefix(start, []byte("PK\x03\x04")), bytes.HasPrefix(start, []byte("PK\x05\x06")):
+		var zipped *zip.Reader
+		if zipped, err = openZIP(file, size); err != nil {
+			return nil, err
+		}
+		if isWorkbook(zipped) {
+			return openXLSX(io.NewSectionReader(file, 0, size), zipped, layout)
+		}
+		z, err = openNPZ(zipped, size)
+	case isMAT(start):
+		z, err = openMAT(file, size, start)
+	default:
+		return openText(r, layout)
 	}
-	return openText(r, layout)
+	if err != nil {
+		return nil, err
+	}
+	return z.source(layout)
 }

@@ -7,10 +7,19 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 )
 
+// Array is an n-dimensional array in row-major order. An empty Shape means a
+// single number.
+type Array struct {
+	Shape  []int
+	Values []float64
+}
+
 // ReadNPZ reads every array of an NPZ file, compressed or not, as float64.
+// A complex array uu gives the two arrays "uu.real" and "uu.imag".
 func ReadNPZ(path string) (map[string]Array, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -21,39 +30,65 @@ func ReadNPZ(path string) (map[string]Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	z, err := openArchive(file, info.Size())
+	arrays, err := readNPZ(file, info.Size())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return arrays, nil
+}
+
+func readNPZ(r io.ReaderAt, size int64) (map[string]Array, error) {
+	zipped, err := openZIP(r, size)
+	if err != nil {
+		return nil, err
+	}
+	z, err := openNPZ(zipped, size)
+	if err != nil {
+		return nil, err
 	}
 	all := make([]column, len(z.names))
 	for i := range all {
-		all[i].index = i
+		all[i].index, all[i].part = i, "real"
 	}
-	arrays, err := z.read(all)
+	stored, err := z.openAll(all)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, err
 	}
-	named := map[string]Array{}
+	arrays := map[string]Array{}
 	for i, name := range z.names {
-		named[name] = arrays[i]
+		a := stored[i]
+		values, err := a.read()
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("array %.40q: %w", name, err)
+		case a.complex:
+			arrays[name+".real"], arrays[name+".imag"] = a.rowMajor(values.real), a.rowMajor(values.imag)
+		default:
+			arrays[name] = a.rowMajor(values.real)
+		}
 	}
-	return named, nil
+	return arrays, nil
 }
 
-// An archive is an NPZ file. Its arrays are read only when wanted, so that
-// labels or pickled settings beside the data do no harm.
-type archive struct {
-	names []string
-	files []*zip.File
-	size  int64
+func (a storedArray) rowMajor(values []float64) Array {
+	if !slices.Equal(a.strides, newView(a.shape, false).strides) {
+		values = a.gather(values, 0, len(values))
+	}
+	return Array{a.shape, values}
 }
 
-func openArchive(r io.ReaderAt, size int64) (*archive, error) {
+func openZIP(r io.ReaderAt, size int64) (*zip.Reader, error) {
 	zipped, err := zip.NewReader(r, size)
 	if err != nil {
-		return nil, fmt.Errorf("not a whole NPZ file (%w); copy it again, or save it with numpy.savez", err)
+		return nil, fmt.Errorf("not a whole NPZ file or workbook (%w); copy or save it again", err)
 	}
-	z := &archive{size: size}
+	return zipped, nil
+}
+
+// openNPZ lists the arrays of a ZIP file of size bytes.
+func openNPZ(zipped *zip.Reader, size int64) (*archive, error) {
+	var names []string
+	var files []*zip.File
 	seen := map[string]bool{}
 	for _, file := range zipped.File {
 		if name, ok := strings.CutSuffix(file.Name, ".npy"); ok {
@@ -61,63 +96,24 @@ func openArchive(r io.ReaderAt, size int64) (*archive, error) {
 				return nil, fmt.Errorf("two arrays are named %.40q; save the file again with numpy.savez", name)
 			}
 			seen[name] = true
-			z.names, z.files = append(z.names, name), append(z.files, file)
+			names, files = append(names, name), append(files, file)
 		}
 	}
-	if len(z.files) == 0 && len(zipped.File) > 0 {
-		return nil, errors.New("this is a workbook or a ZIP archive without NumPy arrays; save the sheet as CSV, or unpack the archive")
+	if len(files) == 0 && len(zipped.File) > 0 {
+		return nil, errors.New("this ZIP archive holds no NumPy arrays; unpack it, or if it is a spreadsheet, save it as .xlsx or CSV")
 	}
-	return z, nil
+	return &archive{names, func(i int) (storedArray, error) { return openNPZEntry(files[i], size) }}, nil
 }
 
-// open reads the header of array i, and returns the reader of its values.
-func (z *archive) open(i int) (npyHeader, *bufio.Reader, error) {
-	file := z.files[i]
+func openNPZEntry(file *zip.File, archiveSize int64) (storedArray, error) {
 	// The directory may overstate a size too, so bound it by the bytes present.
-	size := min(file.CompressedSize64, uint64(z.size))
+	size := min(file.CompressedSize64, uint64(archiveSize))
 	if file.Method != zip.Store {
-		size *= 1032 // the most that deflate can expand
+		size *= maxInflation
 	}
 	entry, err := file.Open() // holds nothing that needs closing
 	if err != nil {
-		return npyHeader{}, nil, err
+		return storedArray{}, err
 	}
-	r := bufio.NewReader(entry)
-	h, err := readHeader(r, int64(min(size, file.UncompressedSize64)))
-	return h, r, err
-}
-
-// shapes returns the shapes of the columns' arrays, from their headers alone.
-func (z *archive) shapes(columns []column) ([][]int, error) {
-	var shapes [][]int
-	total := 0
-	for _, c := range columns {
-		h, _, err := z.open(c.index)
-		if err != nil {
-			return nil, fmt.Errorf("array %.40q: %w", z.names[c.index], err)
-		}
-		if total += count(h.shape); total > maxValues {
-			return nil, errTooLarge
-		}
-		shapes = append(shapes, h.shape)
-	}
-	return shapes, nil
-}
-
-// read returns the columns' arrays, having checked all headers first.
-func (z *archive) read(columns []column) ([]Array, error) {
-	if _, err := z.shapes(columns); err != nil {
-		return nil, err
-	}
-	arrays := make([]Array, len(columns))
-	for i, c := range columns {
-		h, r, err := z.open(c.index)
-		if err == nil {
-			arrays[i], err = h.read(r)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("array %.40q: %w", z.names[c.index], err)
-		}
-	}
-	return arrays, nil
+	return openNPYArray(bufio.NewReader(entry), int64(min(size, file.UncompressedSize64)))
 }
