@@ -100,7 +100,7 @@ func (a interval) on(lo, hi float64, f func(float64) float64) interval {
 func (e *Expr) enclose(low, high []float64) interval {
 	switch e.Op {
 	case OpNumber:
-		return interval{lo: e.Value, hi: e.Value}
+		return interval{e.Value, e.Value, math.IsNaN(e.Value)}
 	case OpColumn:
 		return interval{lo: low[e.Index], hi: high[e.Index]}
 	case OpJet, OpUnknown, OpCall:
@@ -123,10 +123,16 @@ func (e *Expr) enclose(low, high []float64) interval {
 	if e.IsCondition() {
 		return e.decide(a, b)
 	}
-	if a.empty() || b.empty() {
-		return undefined
+	r := undefined
+	if !a.empty() && !b.empty() {
+		r = e.bound(a, b)
 	}
-	r := e.bound(a, b)
+	if e.Op == OpPow && (a.gaps && b.has(0) || b.gaps && a.has(1)) { // NaN^0 and 1^NaN are 1.
+		r = r.hull(between(1, 1))
+	}
+	if e.Op == OpSign && a.gaps { // NaN has a sign.
+		r = between(-1, 1)
+	}
 	r.gaps = r.gaps || a.gaps || b.gaps
 	return r
 }

@@ -1,6 +1,7 @@
 package region
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -28,15 +29,21 @@ func (d Domain) Corners(cuts []Surface) [][]float64 {
 		r.within.low[a], r.within.high[a] = within.low[a]-cornerProbe*s.grain[a], within.high[a]+cornerProbe*s.grain[a]
 	}
 	var found []vector
-	for i, l := range s.levels {
-		for _, m := range s.levels[:i] {
-			if s.isFace(l) && s.isFace(m) {
-				continue
-			}
-			for _, x := range r.meetings(l, m) {
-				same := func(y vector) bool { return s.coincide(x, y) }
-				if !slices.ContainsFunc(found, same) && s.isSurfaceBy(l, x, cuts) && s.isSurfaceBy(m, x, cuts) {
-					found = append(found, x)
+	// A meeting is found by sampling the second level on the first, so the curved ones go first.
+	levels := slices.Clone(s.levels)
+	slices.SortStableFunc(levels, func(l, m *level) int { return cmp.Compare(rank(l), rank(m)) })
+	for i, l := range levels {
+		for _, p := range r.subdivide(r.within, nil, nil, l) {
+			near := p.grown(nudge, s.grain)
+			for _, m := range levels[i+1:] {
+				if s.isFace(l) && s.isFace(m) || l.polygon != nil && !m.reaches(&l.extent, &s.grain) || !m.near(&near, &s.grain) {
+					continue
+				}
+				for _, x := range r.meetings(&p, l, m) {
+					same := func(y vector) bool { return s.coincide(x, y) }
+					if !slices.ContainsFunc(found, same) && s.isSurfaceBy(l, x, cuts) && s.isSurfaceBy(m, x, cuts) {
+						found = append(found, x)
+					}
 				}
 			}
 		}
@@ -65,28 +72,27 @@ func (s *site) coincide(x, y vector) bool {
 	return true
 }
 
-// meetings lists the points of a plane at which two levels cross or touch.
-func (r *reducer) meetings(l, m *level) (points []vector) {
-	if l.polygon != nil && !m.reaches(&l.extent, &r.grain) {
-		return nil
+func rank(l *level) int {
+	if l.f != nil {
+		return 0
 	}
-	if m.f != nil { // The search samples the second level, so a linear one is best there.
-		l, m = m, l
-	}
-	for _, p := range r.subdivide(r.within, nil, l) {
-		s := p.segment(p.low, (p.free() &^ only(p.axis)).first())
-		breaks := r.breaks(nil, s, p.project(nil, trace{level: l}), nil, false)
-		pair := meeting{trace{level: l}, trace{level: m}, p.segment(vector{}, p.axis)}
-		for i := range len(breaks) - 1 {
-			part := segment{s.x, s.axis, breaks[i], breaks[i+1]}
-			middle, _ := pair.point(part.point(part.lo+offCentre*(part.hi-part.lo)), &r.grain)
-			if math.Abs(m.value(middle)) <= nudge*m.noise(middle, &r.grain) {
-				continue // The levels coincide.
-			}
-			for _, at := range pair.zeros(nil, part, &r.grain) {
-				x, _ := pair.point(s.point(at), &r.grain)
-				points = append(points, x)
-			}
+	return 1
+}
+
+// meetings lists the points of a piece of l, in two axes, at which m crosses or touches it.
+func (r *reducer) meetings(p *piece, l, m *level) (points []vector) {
+	s := p.segment(p.low, (p.free() &^ only(p.axis)).first())
+	breaks := r.breaks(nil, s, p.project(nil, trace{level: l}), nil, false)
+	pair := meeting{trace{level: l}, trace{level: m}, p.segment(vector{}, p.axis)}
+	for i := range len(breaks) - 1 {
+		part := segment{s.x, s.axis, breaks[i], breaks[i+1]}
+		middle, _ := pair.point(part.point(part.lo+offCentre*(part.hi-part.lo)), &r.grain)
+		if math.Abs(m.value(middle)) <= nudge*m.noise(middle, &r.grain) {
+			continue // The levels coincide.
+		}
+		for _, at := range pair.zeros(nil, part, &r.grain) {
+			x, _ := pair.point(s.point(at), &r.grain)
+			points = append(points, x)
 		}
 	}
 	return points

@@ -49,6 +49,9 @@ const (
 // integralOrders is, by dimension, the points along an axis of the two rules whose difference is a box's error.
 var integralOrders = [maxProductAxes + 1][2]int{{1, 1}, {14, 20}, {11, 15}, {5, 7}, {4, 5}, {3, 4}}
 
+// Integrand gives a function's values at a rule's points.
+type Integrand func(Rule) ([]float64, error)
+
 // part is the integral over one box.
 type part struct {
 	cell
@@ -56,9 +59,9 @@ type part struct {
 }
 
 // Integrate integrates a function over a place, halving the box with most error until rounding or a million points are
-// reached. The integrand gives its values at a rule's points, and may jump on the cuts. The estimate of the error is
+// reached. The integrand may jump on the cuts. The estimate of the error is
 // the difference between two rules or, in many axes, the standard error of random points.
-func (d Domain) Integrate(p Place, cuts []Surface, integrand func(Rule) ([]float64, error)) (value, estimate float64, err error) {
+func (d Domain) Integrate(p Place, cuts []Surface, integrand Integrand) (value, estimate float64, err error) {
 	whole := d.site(p, d.Box, cuts)
 	if whole.needsRandomPoints() {
 		return d.integrateAtRandom(p, cuts, integrand)
@@ -112,7 +115,7 @@ func (d Domain) Integrate(p Place, cuts []Surface, integrand func(Rule) ([]float
 }
 
 // integrateAtRandom takes the mean over the strata's trials, so that its standard error covers that of the measure too.
-func (d Domain) integrateAtRandom(p Place, cuts []Surface, integrand func(Rule) ([]float64, error)) (float64, float64, error) {
+func (d Domain) integrateAtRandom(p Place, cuts []Surface, integrand Integrand) (float64, float64, error) {
 	s, rng := d.Sampler(p, cuts), rand.New(rand.NewPCG(1, 3))
 	if s.Empty() || len(s.strata) == 0 {
 		return 0, 0, nil

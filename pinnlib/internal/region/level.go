@@ -147,6 +147,20 @@ func (l *level) reaches(c *cell, grain *vector) bool {
 	return true
 }
 
+// near reports whether the level may vanish in c.
+func (l *level) near(c *cell, grain *vector) bool {
+	if !l.reaches(c, grain) {
+		return false
+	}
+	if l.f != nil {
+		if lo, hi := l.f.Range(c.low[:], c.high[:]); lo > hi-lo || -hi > hi-lo {
+			return false // Far enough for rounding not to matter, and no slopes are needed.
+		}
+	}
+	e := l.enclose(c, grain)
+	return e.touches()
+}
+
 // passes reports whether the zero set is within a nudge of x.
 func (l *level) passes(x vector, grain *vector) bool {
 	return l.reaches(&cell{x, x}, grain) && math.Abs(l.value(x)) <= nudge*l.noise(x, grain)
@@ -158,6 +172,11 @@ type span struct{ lo, hi float64 }
 // least and most bound its magnitude.
 func (s span) least() float64 { return max(s.lo, -s.hi, 0) }
 func (s span) most() float64  { return max(-s.lo, s.hi) }
+
+func (s span) times(t span) span {
+	a, b, c, d := s.lo*t.lo, s.lo*t.hi, s.hi*t.lo, s.hi*t.hi
+	return span{min(a, b, c, d), max(a, b, c, d)}
+}
 
 // enclosure bounds a level and its slopes on a cell.
 type enclosure struct {

@@ -54,6 +54,7 @@ type emitter func(x vector, weight float64)
 type piece struct {
 	cell
 	traces   []trace
+	meetings []meeting
 	axis     int
 	monotone bool // false in the last cell around a singular point, where roots must be searched for
 }
@@ -74,10 +75,10 @@ func (r *reducer) crossing(c *cell, ts []trace) (kept []trace, bounds []enclosur
 
 // subdivide covers c with pieces. With a target, only that needs to be a height function, and cells without it are
 // left out.
-func (r *reducer) subdivide(c cell, ts []trace, target *level) (pieces []piece) {
+func (r *reducer) subdivide(c cell, ts []trace, meetings []meeting, target *level) (pieces []piece) {
 	free := c.free()
 	budget := r.cells + len(ts)
-	for queue := []piece{{cell: c, traces: ts}}; len(queue) > 0; queue = queue[1:] {
+	for queue := []piece{{cell: c, traces: ts, meetings: meetings}}; len(queue) > 0; queue = queue[1:] {
 		p := queue[0]
 		var leading []trace
 		var bounds []enclosure
@@ -91,8 +92,16 @@ func (r *reducer) subdivide(c cell, ts []trace, target *level) (pieces []piece) 
 			leading = p.traces
 		}
 		if below, above, ok := p.splitAtPlane(); ok {
-			queue = append(queue, piece{cell: below, traces: p.traces}, piece{cell: above, traces: p.traces})
+			queue = append(queue, p.part(below), p.part(above))
 			continue
+		}
+		meetings := p.meetings
+		p.meetings, leading = nil, slices.Clip(leading)
+		for _, m := range meetings {
+			if e, ok := m.enclose(&p.cell, &r.grain); ok {
+				p.meetings = append(p.meetings, m)
+				leading, bounds = append(leading, trace{level: &level{axes: m.along()}}), append(bounds, e)
+			}
 		}
 		var used axes
 		for _, t := range leading {
@@ -115,10 +124,12 @@ func (r *reducer) subdivide(c cell, ts []trace, target *level) (pieces []piece) 
 		}
 		budget--
 		below, above := p.halves(axis)
-		queue = append(queue, piece{cell: below, traces: p.traces}, piece{cell: above, traces: p.traces})
+		queue = append(queue, p.part(below), p.part(above))
 	}
 	return pieces
 }
+
+func (p *piece) part(c cell) piece { return piece{cell: c, traces: p.traces, meetings: p.meetings} }
 
 // maxAspect keeps subdivision from halving one axis for ever, where the trouble lies along another.
 const maxAspect = 256
@@ -176,15 +187,12 @@ func (r *reducer) heightAxis(c *cell, candidates, used axes, ts []trace, bounds 
 	// No axis is sure to serve, and the steepest at the centre is the likeliest.
 	best, bestRise = candidates.first(), 0
 	for k := range candidates.all() {
-		if rise := math.Abs(ts[0].slope(ts[0].place(c.at(offCentre)), k, &r.grain)) * c.width(k); rise > bestRise {
+		if rise := math.Abs(ts[0].slope(ts[0].place(c.generic()), k, &r.grain)) * c.width(k); rise > bestRise {
 			best, bestRise = k, rise
 		}
 	}
 	return best, math.Inf(1), false
 }
-
-// offCentre is a share of a cell at which no symmetry puts anything special.
-const offCentre = 0.4731
 
 // mostBent is the axis along which a trace departs most from a plane, relative to its own range.
 func (c *cell) mostBent(among axes, ts []trace, bounds []enclosure) (axis int, ok bool) {
@@ -217,10 +225,10 @@ func (r *reducer) volume(c cell, ts []trace, meetings []meeting, keep func(vecto
 		r.line(s, r.breaks(nil, s, ts, meetings, false), 1, keep, emit)
 		return
 	}
-	for _, p := range r.subdivide(c, ts, nil) {
+	for _, p := range r.subdivide(c, ts, meetings, nil) {
 		keep := keep
 		if keep != nil && len(p.traces) == 0 {
-			if !keep(p.at(offCentre)) {
+			if !keep(p.generic()) {
 				continue
 			}
 			keep = nil
@@ -233,7 +241,11 @@ func (r *reducer) volume(c cell, ts []trace, meetings []meeting, keep func(vecto
 				heights = append(heights, t)
 			}
 		}
-		for _, m := range meetings {
+		for _, m := range p.meetings {
+			if !m.along().has(p.axis) {
+				baseMeetings = append(baseMeetings, m)
+				continue
+			}
 			for _, at := range [2]float64{p.low[p.axis], p.high[p.axis]} {
 				baseMeetings = append(baseMeetings, meeting{m.pin(p.axis, at), m.other.pin(p.axis, at), m.height})
 			}
@@ -241,7 +253,7 @@ func (r *reducer) volume(c cell, ts []trace, meetings []meeting, keep func(vecto
 		var breaks []float64
 		r.volume(p.fixed(p.axis, p.low[p.axis]), base, baseMeetings, nil, func(x vector, weight float64) {
 			s := p.segment(x, p.axis)
-			breaks = r.breaks(breaks[:0], s, heights, meetings, p.monotone)
+			breaks = r.breaks(breaks[:0], s, heights, p.meetings, p.monotone)
 			r.line(s, breaks, weight, keep, emit)
 		})
 	}
@@ -250,6 +262,9 @@ func (r *reducer) volume(c cell, ts []trace, meetings []meeting, keep func(vecto
 // project appends the levels of the piece's base at which a trace leaves the piece or ends.
 func (p *piece) project(base []trace, t trace) []trace {
 	if !t.varies(p.axis) {
+		if (t.bounded &^ t.pinned).has(p.axis) { // An edge along the axis counts wherever it lies.
+			t = t.pin(p.axis, t.extent.low[p.axis])
+		}
 		return append(base, t)
 	}
 	for a := range (t.bounded &^ t.pinned &^ only(p.axis)).all() {
@@ -320,7 +335,7 @@ func (r *reducer) line(s segment, breaks []float64, weight float64, keep func(ve
 // surface emits a rule for the zero set of a level that is not flat, in c, in parts that the traces do not cross.
 func (r *reducer) surface(c cell, target *level, ts []trace, emit emitter) {
 	free := c.free()
-	for _, p := range r.subdivide(c, ts, target) {
+	for _, p := range r.subdivide(c, ts, nil, target) {
 		base, meetings := p.baseOf(target)
 		var roots []float64
 		r.volume(p.fixed(p.axis, p.low[p.axis]), base, meetings, nil, func(x vector, weight float64) {
@@ -349,8 +364,10 @@ func (p *piece) baseOf(target *level) (base []trace, meetings []meeting) {
 	for _, t := range p.traces {
 		if t.varies(p.axis) {
 			meetings = p.meet(meetings, trace{level: target}, []trace{t})
-		} else {
-			base = append(base, t)
+		}
+		// Where a curve of meeting leaves the piece, so does the trace.
+		if !t.varies(p.axis) || ((target.axes|t.axes)&p.free()).count() > 2 {
+			base = p.project(base, t)
 		}
 	}
 	return base, meetings

@@ -126,6 +126,17 @@ func (c *cell) free() (s axes) {
 	return s
 }
 
+// offCentre is a share of a line at which no symmetry puts anything special.
+const offCentre = 0.4731
+
+// generic is a point near the middle of c that lies on no bisector or diagonal.
+func (c *cell) generic() (x vector) {
+	for a := range x {
+		x[a] = c.low[a] + c.width(a)*(0.5+(offCentre-0.5)*math.Sqrt(float64(a+1)))
+	}
+	return x
+}
+
 // at is the point that lies the given share along every axis.
 func (c *cell) at(share float64) (x vector) {
 	for a := range x {
@@ -211,13 +222,13 @@ func (d Domain) contains(x vector) bool {
 	box := d.Box.cell()
 	grain, near := box.grain(), cell{x, x}
 	for a := range d.Box.Low {
-		margin := max(edgeWidth*box.width(a), 2*nudge*grain[a])
-		near.low[a], near.high[a] = max(x[a]-margin, box.low[a]), min(x[a]+margin, box.high[a])
+		margin := max(edgeWidth*box.width(a), 4*nudge*grain[a])
+		near.low[a], near.high[a] = max(x[a]-margin, box.low[a]+grain[a]), min(x[a]+margin, box.high[a]-grain[a])
 		if !(near.low[a] <= near.high[a]) {
 			return false
 		}
 	}
-	if holds(d.Shape, x) {
+	if x = near.generic(); holds(d.Shape, x) { // On a surface itself the condition may hold with no domain near.
 		return true
 	}
 	if _, never := near.decided(d.Shape); never {

@@ -216,8 +216,46 @@ func (m *meeting) point(x vector, grain *vector) (vector, bool) {
 	return s.point(at), ok
 }
 
+// along is the axes on which the meeting depends.
+func (m *meeting) along() axes {
+	return (m.axes&^m.pinned | m.other.axes&^m.other.pinned) &^ only(m.height.axis)
+}
+
+// enclose bounds the other level on the first, above c, and reports whether they may meet there.
+func (m *meeting) enclose(c *cell, grain *vector) (e enclosure, ok bool) {
+	k, above := m.height.axis, *c
+	above.low[k], above.high[k] = m.height.lo, m.height.hi
+	middle, _ := m.point(c.at(0.5), grain)
+	var rise [len(vector{})]span
+	for range 2 { // The first bounds on the height's slopes narrow its range, and that narrows them.
+		face := m.face(&above)
+		first := m.level.enclose(&face, grain)
+		if !first.touches() || !m.reaches(&face, grain) {
+			return e, false
+		}
+		reach := 0.0
+		for a := range m.along().all() {
+			rise[a] = first.slopes[a].times(span{-1 / first.slopes[k].lo, -1 / first.slopes[k].hi})
+			reach += rise[a].most() * c.width(a) / 2
+		}
+		if first.slopes[k].least() > 0 && reach >= 0 {
+			above.low[k], above.high[k] = max(above.low[k], middle[k]-reach), min(above.high[k], middle[k]+reach)
+		}
+	}
+	face := m.other.face(&above)
+	e = m.other.enclose(&face, grain)
+	for a := range m.along().all() {
+		s := rise[a].times(e.slopes[k])
+		e.slopes[a] = span{e.slopes[a].lo + s.lo, e.slopes[a].hi + s.hi}
+	}
+	return e, e.crosses() && m.other.reaches(&face, grain)
+}
+
 // zeros appends the coordinates along s below which the levels meet. The first must not enter or leave its range there.
 func (m *meeting) zeros(found []float64, s segment, grain *vector) []float64 {
+	if !m.along().has(s.axis) {
+		return found
+	}
 	if _, ok := m.point(s.point((s.lo+s.hi)/2), grain); !ok {
 		return found
 	}

@@ -5,7 +5,7 @@ import (
 )
 
 var (
-	// thrifty subdivides only as far as keeps a curved piece's error near 1e-6 with a dozen points.
+	// thrifty subdivides as little as gives three to six digits with a dozen points an axis.
 	thrifty = effort{bend: 2, smallest: 1.0 / (1 << 20), cells: 256}
 	// thorough keeps the singularities of height functions far enough away to gain a digit with each point.
 	thorough = effort{bend: 0.9, smallest: 1.0 / (1 << 36), cells: 4096}
@@ -65,7 +65,7 @@ func (s *site) fineEffort() effort {
 const (
 	// goodHalf is the share of the points that a piece gets however it lies, unless it is a sliver.
 	goodHalf = 0.55
-	// manyPoints is how many times the points of an uncut box a rule may have before its pieces share them in proportion.
+	// manyPoints is how many times the points of an uncut box a rule may have before its small pieces get fewer.
 	manyPoints = 5
 	// fewestPoints on a piece integrate cubics.
 	fewestPoints = 2
@@ -86,8 +86,10 @@ func (s *site) thriftyRule(n []int) Rule {
 	for a := range s.frame.free().all() {
 		uncut *= n[a]
 	}
-	if len(rule.Weights) > manyPoints*uncut && len(s.levels) > 0 && s.frame.free().count() > 1 {
-		return s.rule(s.reducer(thrifty, func(axis int, share float64) int { return count(axis, math.Pow(share, 0.75)) }))
+	for _, power := range [...]float64{0.5, 0.75} {
+		if len(rule.Weights) > manyPoints*uncut && s.frame.free().count() > 1 {
+			rule = s.rule(s.reducer(thrifty, func(axis int, share float64) int { return count(axis, math.Pow(share, power)) }))
+		}
 	}
 	return rule
 }
@@ -121,9 +123,28 @@ func (s *site) rule(r *reducer) Rule {
 	return rule
 }
 
+// crowded reports whether the site has so many curved levels, as a perforated plate has, that it is quicker in two parts.
+func (s *site) crowded() (axis int, ok bool) {
+	const narrowest = 1.0 / 64 // So many levels within this share of the box meet, and cannot be parted.
+	var curved int
+	for _, l := range s.levels {
+		if l.f != nil {
+			curved++
+		}
+	}
+	axis, share := s.frame.longest(s.shaped(), &s.box)
+	return axis, curved > crowd && share > narrowest && s.space()&^s.frame.free() == 0
+}
+
 // visit passes on each point of the site's rule.
 func (s *site) visit(r *reducer, take func(x vector, weight float64, v verdict)) {
 	if s.empty {
+		return
+	}
+	if axis, ok := s.crowded(); ok {
+		at := s.frame.low[axis] + offCentre*s.frame.width(axis)
+		s.part(axis, at, false).visit(r, take)
+		s.part(axis, at, true).visit(r, take)
 		return
 	}
 	all := traces(s.levels)
@@ -158,7 +179,7 @@ func (s *site) visit(r *reducer, take func(x vector, weight float64, v verdict))
 			}
 		})
 	default:
-		keep := func(x vector) bool { return s.whole || s.surrounded(x) && holds(s.Where, x) }
+		keep := func(x vector) bool { return s.surrounded(x) && holds(s.where, x) }
 		r.volume(s.frame, all, nil, keep, func(x vector, weight float64) { take(x, weight, verdict{}) })
 	}
 }

@@ -22,7 +22,8 @@ type site struct {
 	targets int       // how many of them may carry the place, if it is a surface
 	cuts    []Surface // the surfaces that make up the place, if it is an interface
 	empty   bool      // nothing of the place lies within
-	whole   bool      // the shape and the condition hold all over the frame
+
+	shape, where, on *expr.Expr // the conditions, as far as they matter near the frame
 }
 
 func (d Domain) site(p Place, within Box, cuts []Surface) *site {
@@ -37,16 +38,19 @@ func (d Domain) site(p Place, within Box, cuts []Surface) *site {
 		return s
 	}
 	near := s.frame.grown(2*nudge, s.grain)
-	shape, inShape, outOfShape := levelsNear(nil, d.Shape, &near)
-	where, always, never := levelsNear(nil, p.Where, &near)
-	s.whole = inShape && always
-	if s.empty = never || outOfShape && !s.isPoint(); s.empty {
+	if p.onSurface() && d.space()&^s.frame.free() != 0 { // Which targets carry the place in a plane must not depend on the box.
+		for a := range (s.frame.free() & d.space()).all() {
+			near.low[a], near.high[a] = s.box.low[a]-2*nudge*s.grain[a], s.box.high[a]+2*nudge*s.grain[a]
+		}
+	}
+	s.shape, s.where, s.on = d.Shape, p.Where, p.On
+	if s.narrow(&near); s.empty {
 		return s
 	}
+	shape := levelsNear(s.shape, &near)
 	switch {
 	case p.On != nil:
-		on, _, _ := levelsNear(nil, p.On, &near)
-		s.add(on, &near)
+		s.add(levelsNear(s.on, &near), &near)
 	case p.onSurface():
 		for a := range d.space().all() {
 			if !d.periodic(a) {
@@ -59,7 +63,7 @@ func (d Domain) site(p Place, within Box, cuts []Surface) *site {
 	}
 	s.targets = len(s.levels)
 	s.add(shape, &near)
-	s.add(where, &near)
+	s.add(levelsNear(s.where, &near), &near)
 	for _, cut := range cuts {
 		s.add(cut.levels, &near)
 	}
@@ -76,6 +80,32 @@ func (d Domain) site(p Place, within Box, cuts []Surface) *site {
 	return s
 }
 
+func (s *site) narrow(near *cell) {
+	s.shape, s.where, s.on = narrowed(s.shape, near), narrowed(s.where, near), narrowed(s.on, near)
+	s.empty = s.where.Is(0) || s.shape.Is(0) && !s.isPoint()
+}
+
+// part is the site on one side of a plane.
+func (s *site) part(axis int, at float64, upper bool) *site {
+	part := *s
+	if upper {
+		part.within.low[axis], part.frame.low[axis] = at, at
+	} else {
+		part.within.high[axis], part.frame.high[axis] = at, at
+	}
+	near := part.frame.grown(2*nudge, s.grain)
+	part.narrow(&near)
+	part.levels, part.targets = nil, 0
+	for i, l := range s.levels {
+		if l.near(&near, &s.grain) {
+			if part.levels = append(part.levels, l); i < s.targets {
+				part.targets++
+			}
+		}
+	}
+	return &part
+}
+
 // isPoint reports whether the place is one point of space.
 func (s *site) isPoint() bool { return s.space()&^s.at == 0 }
 
@@ -86,10 +116,7 @@ func (s *site) add(levels []*level, near *cell) {
 		if l.polygon == nil {
 			known = s.levels
 		}
-		if !l.reaches(near, &s.grain) {
-			continue
-		}
-		if e := l.enclose(near, &s.grain); !e.touches() {
+		if !l.near(near, &s.grain) {
 			continue
 		}
 		if l.f != nil && l.axes.count() == 1 {
@@ -111,7 +138,7 @@ func (s *site) inBox(x vector) bool {
 	return true
 }
 
-func (s *site) inside(x vector) bool { return s.inBox(x) && (s.whole || holds(s.Shape, x)) }
+func (s *site) inside(x vector) bool { return s.inBox(x) && holds(s.shape, x) }
 
 // owns reports whether x lies within along some axes, so that of boxes that tile the domain exactly one does.
 func (s *site) owns(x vector, along axes) bool {
@@ -141,7 +168,7 @@ func (s *site) around(x vector, along axes, yield func(vector) bool) bool {
 
 // surrounded reports whether the shape holds on every side of x across the face that within is.
 func (s *site) surrounded(x vector) bool {
-	return s.around(x, s.face&s.space(), func(y vector) bool { return s.whole || holds(s.Shape, y) })
+	return s.around(x, s.face&s.space(), func(y vector) bool { return holds(s.shape, y) })
 }
 
 // hasNormal reports whether the place is a surface of space.
@@ -163,7 +190,7 @@ func (s *site) judge(x vector) (v verdict) {
 	if !found && s.isPoint() && s.contains(x) {
 		found = !s.around(x, s.at, func(y vector) bool { side = y; return false })
 	}
-	v.belongs = found && s.owns(side, s.at) && (s.whole || holds(s.Where, x))
+	v.belongs = found && s.owns(side, s.at) && holds(s.where, x)
 	if v.belongs && s.hasNormal() {
 		a := (s.at & s.space()).first()
 		outward := math.Copysign(1, x[a]-side[a])
@@ -210,8 +237,8 @@ func (s *site) judgeOn(target int, x vector) (v verdict) {
 			return holds(cut.side, ahead) != holds(cut.side, behind)
 		})
 	case s.On != nil:
-		v.belongs = (inAhead || inBehind) && holds(s.On, ahead) != holds(s.On, behind)
-		flip = inAhead && (v.bounds || holds(s.On, ahead)) // Within the domain the normal points out of the region.
+		v.belongs = (inAhead || inBehind) && holds(s.on, ahead) != holds(s.on, behind)
+		flip = inAhead && (v.bounds || holds(s.on, ahead)) // Within the domain the normal points out of the region.
 	default:
 		v.belongs = v.bounds
 	}
@@ -234,7 +261,7 @@ func (s *site) judgeOn(target int, x vector) (v verdict) {
 		rest &^= l.axes
 	}
 	s.around(x, rest, func(y vector) bool { v.belongs = s.owns(y, rest); return false })
-	v.belongs = v.belongs && (s.whole || s.Where == nil || holdsOn(s.Where, x, step)) && !s.taken(target, x)
+	v.belongs = v.belongs && holdsOn(s.where, x, step) && !s.taken(target, x)
 	if v.normal = normal; flip {
 		v.normal = vector{}.plus(-1, normal)
 	}

@@ -118,38 +118,45 @@ func (s Surface) mayCross(c cell, grain *vector, depth int) bool {
 	return s.mayCross(below, grain, depth-1) || s.mayCross(above, grain, depth-1)
 }
 
-// levelsNear appends the levels of the parts of a condition that may switch in c.
-func levelsNear(levels []*level, condition *expr.Expr, c *cell) (_ []*level, always, never bool) {
+// narrowed is a condition without its parts that are decided all over c. If it is decided itself, it is a number.
+func narrowed(condition *expr.Expr, c *cell) *expr.Expr {
 	if condition == nil {
-		return levels, true, false
+		return expr.Number(1)
 	}
-	before := len(levels)
 	switch condition.Op {
 	case expr.OpNot:
-		levels, never, always = levelsNear(levels, condition.Args[0], c)
+		return condition.With(narrowed(condition.Args[0], c))
 	case expr.OpAnd, expr.OpOr:
-		var always2, never2 bool
-		levels, always, never = levelsNear(levels, condition.Args[0], c)
-		levels, always2, never2 = levelsNear(levels, condition.Args[1], c)
-		if condition.Op == expr.OpAnd {
-			always, never = always && always2, never || never2
-		} else {
-			always, never = always || always2, never && never2
+		a, b := narrowed(condition.Args[0], c), narrowed(condition.Args[1], c)
+		if b.Op == expr.OpNumber {
+			a, b = b, a
 		}
-	default:
-		if always, never = c.decided(condition); always || never {
-			break
+		if a.Op != expr.OpNumber {
+			return condition.With(a, b)
 		}
-		if condition.Op == expr.OpPolygon {
-			levels = append(levels, edges(condition, c)...)
-		} else if f := switchOf(condition); f != nil {
+		if a.Is(0) == (condition.Op == expr.OpAnd) {
+			return a
+		}
+		return b
+	}
+	if lo, hi := condition.Range(c.low[:], c.high[:]); lo == hi {
+		return expr.Number(lo)
+	}
+	return condition
+}
+
+// levelsNear lists the levels of a condition, but for the edges of polygons that stay away from c.
+func levelsNear(condition *expr.Expr, c *cell) (levels []*level) {
+	condition.Walk(func(e *expr.Expr) bool {
+		f := switchOf(e)
+		if e.Op == expr.OpPolygon {
+			levels = append(levels, edges(e, c)...)
+		} else if f != nil {
 			levels = append(levels, levelsOf(f)...)
 		}
-	}
-	if always || never {
-		levels = levels[:before]
-	}
-	return levels, always, never
+		return f == nil
+	})
+	return levels
 }
 
 // maxBranchings bounds the switches that levelsOf unfolds. What is left keeps its kinks, and costs subdivision.
