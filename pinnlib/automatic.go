@@ -87,6 +87,12 @@ func (r *run) solver() (*auto.Solver, error) {
 	}
 	headOnly := n.linear() || t.Method == LeastSquares
 	s.Head = headOnly || !n.layered() && t.Method == ""
+	if r.system.Integrals() != nil {
+		if s.Head = false; headOnly {
+			return nil, bad.Input("a linear head cannot hold an integral; leave [network] and the method out")
+		}
+	}
+	s.Guide = r.system.Guessed()
 	if r.From != nil {
 		s.Guide = startingPoint{r.From.solution, r.startingUnknowns()}
 		if _, isNetwork := r.From.solution.(network.Fit); isNetwork && !headOnly {

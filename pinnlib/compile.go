@@ -2,14 +2,15 @@ package pinnlib
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
@@ -24,7 +25,7 @@ type compiled struct {
 // compile checks the statement of a problem. It reads no data and calls no Go function.
 func compile(p Problem) (*compiled, error) {
 	c := &compiled{problem: p, system: &system.System{Fields: p.Fields}, exact: map[int]*expr.Expr{}}
-	for _, step := range []func() error{c.declare, c.parseEquations, c.parseExact} {
+	for _, step := range []func() error{c.declare, c.define, c.parseEquations, c.parseExact, c.parseGuess} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -34,6 +35,10 @@ func compile(p Problem) (*compiled, error) {
 
 // prepare compiles a problem, reads its data, and checks that it can be solved.
 func prepare(p Problem) (*compiled, error) {
+	p, err := p.withFilesRead()
+	if err != nil {
+		return nil, err
+	}
 	c, err := compile(p)
 	if err != nil {
 		return nil, err
@@ -53,11 +58,11 @@ func (c *compiled) declare() error {
 	if len(s.Fields) == 0 {
 		s.Fields = []string{"u"}
 	}
-	switch {
-	case len(p.Domain) == 0:
+	if len(p.Domain) == 0 {
 		return bad.Input("the domain is empty; give [domain] an axis, such as x = [0, 1]")
-	case len(p.Domain) > expr.MaxAxes, len(s.Fields) > maxFields, len(p.Equations)+len(p.Data) > maxTerms, len(p.Unknowns) > maxTerms:
-		return bad.Input("a problem may have up to %d axes, %d fields, %d equations and %[3]d unknowns", expr.MaxAxes, maxFields, maxTerms)
+	}
+	if err := p.checkLimits(); err != nil {
+		return err
 	}
 	c.scope = expr.Scope{Fields: s.Fields, Unknowns: sortedKeys(p.Unknowns), Constants: p.Constants, Functions: map[string]*expr.Function{}}
 	for _, a := range p.Domain {
@@ -84,9 +89,6 @@ func (c *compiled) declare() error {
 	}
 	for name, f := range p.Functions {
 		c.scope.Functions[name] = hostFunction(name, f)
-	}
-	if err := c.scope.Check(); err != nil {
-		return bad.Mark(err)
 	}
 	return nil
 }
@@ -127,11 +129,14 @@ func (c *compiled) axes(key string, names []string) (indices []int, err error) {
 
 // parseEquations orders the terms by name, with those over the whole domain first.
 func (c *compiled) parseEquations() error {
-	names, equations := sortedKeys(c.problem.Equations), map[string]expr.Equation{}
+	names, equations, places := sortedKeys(c.problem.Equations), map[string]expr.Equation{}, map[string][]region.Place{}
 	for _, name := range names {
 		equation, err := c.scope.ParseEquation(c.problem.Equations[name])
 		if err == nil {
-			err = c.checkEquation(equation)
+			err = c.checkEquation(equation.Residual)
+		}
+		if err == nil {
+			places[name], err = c.locate(equation.Residual, c.pinned(equation.Residual, equation.Places))
 		}
 		if err != nil {
 			return bad.Input("equation %q: %w", name, err)
@@ -142,52 +147,58 @@ func (c *compiled) parseEquations() error {
 		return cmp.Compare(min(len(equations[a].Places), 1), min(len(equations[b].Places), 1))
 	})
 	for _, name := range names {
-		places := equations[name].Places
-		if places == nil {
-			places = system.Everywhere
-		}
-		c.system.Add(name, equations[name].Residual, places)
+		c.system.Add(name, equations[name].Stated, places[name])
 	}
 	return nil
 }
 
-// checkEquation also moves a place that misses an end of its axis by rounding onto that end.
-func (c *compiled) checkEquation(e expr.Equation) error {
-	if len(expr.Jets(e.Residual)) == 0 {
+func (c *compiled) checkEquation(residual *expr.Expr) error {
+	if len(expr.Jets(expr.WithIntegrands(residual)...)) == 0 {
 		return fmt.Errorf("it holds no field; the fields are %s", strings.Join(c.system.Fields, ", "))
 	}
-	for _, place := range e.Places {
-		for a, value := range place {
-			axis := c.system.Axes[a]
-			for _, end := range []float64{axis.Min, axis.Max} {
-				if math.Abs(value-end) <= 1e-12*axis.Length() {
-					place[a] = end
-				}
-			}
-			if place[a] < axis.Min || place[a] > axis.Max {
-				return fmt.Errorf("%s = %v is outside the domain [%v, %v]; move the place or widen the domain", axis.Name, value, axis.Min, axis.Max)
-			}
+	for _, in := range expr.Integrals(residual) {
+		if expr.Integrals(in.Integrand) != nil {
+			return errors.New("an integral in an equation cannot hold another; take the inner one out as a factor, or make it an unknown")
 		}
 	}
 	return nil
 }
 
 func (c *compiled) parseExact() error {
-	for _, name := range sortedKeys(c.problem.Exact) {
+	formulas, err := c.formulas("exact", c.problem.Exact)
+	for field, e := range formulas {
+		if e != nil {
+			c.exact[field] = e
+		}
+	}
+	return err
+}
+
+func (c *compiled) parseGuess() (err error) {
+	c.system.Guess, err = c.formulas("guess", c.problem.Guess)
+	return err
+}
+
+// formulas parses a table that gives some of the fields a known expression, and returns one entry a field.
+func (c *compiled) formulas(key string, texts map[string]string) ([]*expr.Expr, error) {
+	formulas := make([]*expr.Expr, len(c.system.Fields))
+	for _, name := range sortedKeys(texts) {
 		field := slices.Index(c.system.Fields, name)
 		if field < 0 {
-			return bad.Input("exact.%s: there is no such field; the fields are %s", name, strings.Join(c.system.Fields, ", "))
+			return nil, bad.Input("%s.%s: there is no such field; the fields are %s", key, name, strings.Join(c.system.Fields, ", "))
 		}
-		e, err := c.scope.Parse(c.problem.Exact[name])
-		if err != nil {
-			return bad.Input("exact.%s: %w", name, err)
+		e, err := c.scope.Parse(texts[name])
+		switch {
+		case err != nil:
+			return nil, bad.Input("%s.%s: %w", key, name, err)
+		case !e.Known():
+			return nil, bad.Input("%s.%s uses a field or an unknown; write it in the coordinates and constants alone", key, name)
+		case e.UsesNormal(len(c.system.Axes)):
+			return nil, bad.Input("%s.%s: %w", key, name, errNormalInside)
 		}
-		if !e.Known() {
-			return bad.Input("exact.%s uses a field or an unknown; write it in the coordinates and constants alone", name)
-		}
-		c.exact[field] = e
+		formulas[field] = e
 	}
-	return nil
+	return formulas, nil
 }
 
 // checkUse refuses fields and unknowns that nothing would determine.
@@ -196,44 +207,56 @@ func (c *compiled) checkUse() error {
 	if len(s.Terms) == 0 {
 		return bad.Input("there is nothing to solve; add [equations] or [data]")
 	}
-	jets := expr.Jets(s.Residuals(-1)...)
+	exprs := expr.WithIntegrands(s.Residuals(-1)...)
+	jets := expr.Jets(exprs...)
 	for f, name := range s.Fields {
 		if !slices.ContainsFunc(jets, func(j expr.Jet) bool { return j.Field == f }) {
 			return bad.Input("field %q is in no equation and no data; use it, or remove it from fields", name)
 		}
 	}
 	for k, u := range s.Unknowns {
-		if !slices.ContainsFunc(s.Terms, func(t system.Term) bool { return !t.Residual.Partial(expr.Unknown(k)).Is(0) }) {
+		if !slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return !e.Partial(expr.Unknown(k)).Is(0) }) {
 			return bad.Input("unknown %q is in no equation; use it, or remove it from [unknowns]", u.Name)
 		}
 	}
 	return nil
 }
 
-// checkKnowns tries the sources, coefficients and exact solutions where they will be used.
-func (c *compiled) checkKnowns() error {
-	rng := system.Stream(0, system.ForChecking, 0)
-	try := func(what string, e *expr.Expr, points system.Points) error {
-		if i := slices.IndexFunc(e.Eval(expr.Env{Columns: points}), system.NotFinite); i >= 0 {
-			var at []string
-			for a, name := range c.scope.Axes {
-				at = append(at, fmt.Sprintf("%s = %.6g", name, points[a][i]))
-			}
-			return bad.Input("%s is not finite at %s; keep the arguments of log, sqrt, exp and / in range", what, strings.Join(at, ", "))
+// checkKnowns tries the sources, coefficients, guesses and exact solutions where they will be used.
+func (c *compiled) checkKnowns() (err error) {
+	const count = 1024
+	s, rng := c.system, system.Stream(0, system.ForChecking, 0)
+	try := func(what string, e *expr.Expr, points system.Points) {
+		if i := slices.IndexFunc(e.Eval(expr.Env{Columns: points}), system.NotFinite); i >= 0 && err == nil {
+			err = bad.Input("%s is not finite at %s; keep the arguments of log, sqrt, exp and / in range", what, c.pointText(points, i))
 		}
-		return nil
 	}
-	for _, t := range c.system.Terms {
+	for _, t := range s.Terms {
+		what := fmt.Sprintf("equation %q", t.Name)
 		for _, known := range t.Residual.Knowns() {
-			if err := try(fmt.Sprintf("equation %q", t.Name), known, c.system.Draw(t.Site, 1024, rng)); err != nil {
-				return err
+			try(what, known, s.Draw(t.Site, count, rng))
+		}
+		for _, in := range expr.Integrals(t.Residual) {
+			for _, known := range in.Integrand.Knowns() {
+				try(what, known, system.Nodes(in, s.Draw(t.Site, 1, rng)))
 			}
 		}
 	}
-	for f, e := range c.exact {
-		if err := try("exact."+c.system.Fields[f], e, c.system.Uniform(nil, 1024, rng)); err != nil {
-			return err
+	for f, name := range s.Fields {
+		if e := c.exact[f]; e != nil {
+			try("exact."+name, e, s.Uniform(region.Place{}, count, rng))
+		}
+		if e := s.Guess[f]; e != nil {
+			try("guess."+name, e, s.Uniform(region.Place{}, count, rng))
 		}
 	}
-	return nil
+	return err
+}
+
+func (c *compiled) pointText(points system.Points, i int) string {
+	var at []string
+	for a, name := range c.scope.Axes {
+		at = append(at, fmt.Sprintf("%s = %.6g", name, points[a][i]))
+	}
+	return strings.Join(at, ", ")
 }

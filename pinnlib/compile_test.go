@@ -58,7 +58,7 @@ func TestBadInput(t *testing.T) {
 		{"batch = 16", "learning_rate = nan", "training.learning_rate", "between 0 and"},
 
 		// Limits.
-		{"[domain]", "[domain]\n" + manyAxes, "up to 8 axes", "fields"},
+		{"[domain]", "[domain]\n" + manyAxes, "up to 8 axes", "this has 302"},
 		{"[equations]", "[equations]\n" + manyEquations, "256 equations", "up to"},
 		{"[domain]", strings.Repeat("#\n", 1<<20) + "[domain]", "may have up to", "data file"},
 		{"depth = 1", "depth = 1e9", "network.depth", "between 0 and"},

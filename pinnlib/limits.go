@@ -1,10 +1,17 @@
 package pinnlib
 
+import (
+	"cmp"
+
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
+)
+
 // Limits, checked before anything is allocated. Those on expressions are in package expr.
 const (
 	maxProblemBytes    = 1 << 20
 	maxFields          = 64
 	maxTerms           = 256
+	maxDefinitions     = 1000 // and as many regions, and outputs
 	maxDepth           = 64
 	maxWidth           = 1 << 14
 	maxTowers          = 256 // combinations of them
@@ -14,3 +21,18 @@ const (
 	maxGaussNewtonRows = 12_000
 	maxWindows         = 10_000
 )
+
+func (p Problem) checkLimits() error {
+	limit := func(what string, count, most int) error {
+		return refuse(count > most, "a problem may have up to %d %s, and this has %d", most, what, count)
+	}
+	return cmp.Or(
+		limit("axes", len(p.Domain), expr.MaxAxes),
+		limit("fields", len(p.Fields), maxFields),
+		limit("equations and sets of data", len(p.Equations)+len(p.Data), maxTerms),
+		limit("unknowns", len(p.Unknowns), maxTerms),
+		limit("regions", len(p.Regions), maxDefinitions),
+		limit("definitions", len(p.Definitions), maxDefinitions),
+		limit("outputs", len(p.Outputs), maxDefinitions),
+	)
+}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
@@ -91,94 +90,6 @@ func (m *Model) Unknowns() map[string]float64 {
 	return values
 }
 
-// Predict returns the fields at the points, one column a field.
-func (m *Model) Predict(points mat.Matrix) (*mat.Dense, error) {
-	var fields []*expr.Expr
-	for _, jet := range m.system.FieldJets() {
-		fields = append(fields, expr.Field(jet))
-	}
-	return m.evaluate(points, fields...)
-}
-
-// Evaluate returns an expression at the points: a field, a derivative such as "u_xx", or any formula in them.
-func (m *Model) Evaluate(expression string, points mat.Matrix) ([]float64, error) {
-	e, err := m.expression(expression)
-	if err != nil {
-		return nil, err
-	}
-	return column(m.evaluate(points, e))
-}
-
-// Residual returns left minus right of the named equation at the points, whatever its place.
-func (m *Model) Residual(equation string, points mat.Matrix) ([]float64, error) {
-	if _, ok := m.problem.Equations[equation]; !ok {
-		return nil, bad.Input("there is no equation %q; choose from %q", equation, sortedKeys(m.problem.Equations))
-	}
-	e, _ := m.parse(equation)
-	return column(m.evaluate(points, e))
-}
-
-func column(values *mat.Dense, err error) ([]float64, error) {
-	if err != nil {
-		return nil, err
-	}
-	return values.RawMatrix().Data, nil
-}
-
-// parse reads an equation's name as its residual, and any other text as an expression.
-func (m *Model) parse(text string) (*expr.Expr, error) {
-	for _, t := range m.system.Terms {
-		if t.Name == text && !m.system.IsData(t) {
-			return t.Residual, nil
-		}
-	}
-	return m.expression(text)
-}
-
-func (m *Model) expression(text string) (*expr.Expr, error) {
-	e, err := m.scope.Parse(text)
-	if err != nil {
-		return nil, bad.Input("%q: %w", text, err)
-	}
-	return e, nil
-}
-
-// evaluate works through the points in chunks, so that it needs little memory beyond its result.
-func (m *Model) evaluate(points mat.Matrix, exprs ...*expr.Expr) (values *mat.Dense, err error) {
-	defer engine.Guard(&err)
-	const chunk = 1 << 16
-	n, err := m.count(points)
-	if err != nil {
-		return nil, err
-	}
-	values = mat.NewDense(n, len(exprs), nil)
-	for from := 0; from < n; from += chunk {
-		columns := make(system.Points, len(m.system.Axes))
-		for a := range columns {
-			columns[a] = make([]float64, min(chunk, n-from))
-			for i := range columns[a] {
-				columns[a][i] = points.At(from+i, a)
-			}
-		}
-		env := m.system.Env(m.solution, columns, exprs...)
-		for k, e := range exprs {
-			for i, v := range e.Eval(env) {
-				values.Set(from+i, k, v)
-			}
-		}
-	}
-	return values, nil
-}
-
-func (m *Model) count(points mat.Matrix) (n int, err error) {
-	var axes int
-	if points != nil {
-		n, axes = points.Dims()
-	}
-	return n, refuse(n == 0 || axes != len(m.system.Axes),
-		"the points are %d × %d; give one row a point, and one column for each of %q", n, axes, m.scope.Axes)
-}
-
 // Tower is one embedding of a network with its frequencies drawn.
 type Tower struct {
 	Axes []string
@@ -213,7 +124,7 @@ func (m *Model) Towers() (towers []Tower) {
 // Features returns the tower's input at points of the whole domain: the cosines, the sines, and any coordinates.
 func (t Tower) Features(points mat.Matrix) (features *mat.Dense, err error) {
 	defer engine.Guard(&err)
-	n, err := t.model.count(points)
+	n, err := t.model.count(points, false)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,7 @@ package pinnlib
 
 import "github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 
-// Problem is a set of equations on a box, and optionally how to solve them. It is a problem file as a Go value.
+// Problem is a set of equations on a box or a part of it, and optionally how to solve them. It is a problem file as a Go value.
 type Problem struct {
 	// Domain lists the axes in order. The axis called t is time.
 	Domain []Axis `json:"domain"`
@@ -10,12 +10,18 @@ type Problem struct {
 	Fields []string `json:"fields,omitempty"`
 	// Periodic names the axes along which all fields are exactly periodic.
 	Periodic []string `json:"periodic,omitempty"`
+	// Shape is the condition that picks the domain out of the box, such as "not hole". Empty, it is the whole box.
+	Shape string `json:"shape,omitempty"`
+	// Regions are parts of space that the shape, places and conditions can name.
+	Regions map[string]Region `json:"regions,omitempty"`
+	// Definitions name expressions of the axes, the fields, their derivatives and one another.
+	Definitions map[string]string `json:"definitions,omitempty"`
 	// Constants are numbers that equations can name.
 	Constants map[string]float64 `json:"constants,omitempty"`
 	// Unknowns are numbers that are learned with the fields.
 	Unknowns map[string]Unknown `json:"unknowns,omitempty"`
 	// Equations maps a name to "left = right", over the whole domain or followed by a place such
-	// as "at x = 0 or x = 1". Each is one loss term.
+	// as "at x = 0 or x = 1" or "on boundary". Each is one loss term.
 	Equations map[string]string `json:"equations,omitempty"`
 	// Data maps a name to observations. Each observed field is one loss term.
 	Data map[string]Data `json:"data,omitempty"`
@@ -24,6 +30,11 @@ type Problem struct {
 	Functions map[string]func(args ...float64) float64 `json:"-"`
 	// Exact maps a field to its true solution, which only ever scores a result.
 	Exact map[string]string `json:"exact,omitempty"`
+	// Guess maps a field to the expression from which a solve starts, which picks the branch of a nonlinear problem.
+	Guess map[string]string `json:"guess,omitempty"`
+	// Outputs name numbers to report: expressions of constants, unknowns, integrals and other outputs, or the value
+	// at a point, such as "u at x = 0.5".
+	Outputs map[string]string `json:"outputs,omitempty"`
 
 	Network  Network  `json:"network,omitzero"`
 	Training Training `json:"training,omitzero"`
@@ -34,6 +45,16 @@ type Axis struct {
 	Name string  `json:"name"`
 	Min  float64 `json:"min"`
 	Max  float64 `json:"max"`
+}
+
+// Region is a part of space, which is every axis but t. Give one of its three fields.
+type Region struct {
+	// Condition is such as "ball(0, 0, 1) and not x < 0".
+	Condition string `json:"condition,omitempty"`
+	// Polygon lists vertices in the first two axes of space, either way round.
+	Polygon [][2]float64 `json:"polygon,omitempty"`
+	// File is a table of a polygon's vertices, with a column for each of those axes. They are saved with a model.
+	File string `json:"file,omitempty"`
 }
 
 // Unknown is a number to be learned. A positive one is learned through its logarithm.

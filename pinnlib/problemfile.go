@@ -20,7 +20,10 @@ import (
 )
 
 // ReadProblem reads a problem file. Paths of data in it are relative to the file.
-func ReadProblem(path string) (Problem, error) {
+func ReadProblem(path string) (Problem, error) { return ReadProblemWith(path, nil) }
+
+// ReadProblemWith reads a problem file with some of its constants replaced, as [ParseProblemWith] does.
+func ReadProblemWith(path string, constants map[string]string) (Problem, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return Problem{}, bad.Mark(err)
@@ -30,31 +33,54 @@ func ReadProblem(path string) (Problem, error) {
 	if err != nil {
 		return Problem{}, bad.Mark(err)
 	}
-	p, err := ParseProblem(string(text))
+	p, err := ParseProblemWith(string(text), constants)
 	if err != nil {
 		return Problem{}, fmt.Errorf("%s: %w", path, err)
 	}
-	for name, data := range p.Data {
-		if data.File != "" && !filepath.IsAbs(data.File) {
-			data.File = filepath.Join(filepath.Dir(path), data.File)
-			p.Data[name] = data
+	locate := func(file string) string {
+		if file == "" || filepath.IsAbs(file) {
+			return file
 		}
+		return filepath.Join(filepath.Dir(path), file)
+	}
+	for name, data := range p.Data {
+		data.File = locate(data.File)
+		p.Data[name] = data
+	}
+	for name, region := range p.Regions {
+		region.File = locate(region.File)
+		p.Regions[name] = region
 	}
 	return p, nil
 }
 
 // problemFile is a problem as TOML has it. Where a key takes several forms, its type is any.
 type problemFile struct {
-	Fields    []string               `toml:"fields"`
-	Periodic  []string               `toml:"periodic"`
-	Domain    map[string][]any       `toml:"domain"`
-	Constants map[string]any         `toml:"constants"`
-	Unknowns  map[string]unknownFile `toml:"unknowns"`
-	Equations map[string]string      `toml:"equations"`
-	Data      map[string]dataFile    `toml:"data"`
-	Exact     map[string]any         `toml:"exact"`
-	Network   Network                `toml:"network"`
-	Training  Training               `toml:"training"`
+	Fields      []string               `toml:"fields"`
+	Periodic    []string               `toml:"periodic"`
+	Shape       string                 `toml:"shape"`
+	Domain      map[string][]any       `toml:"domain"`
+	Constants   map[string]any         `toml:"constants"`
+	Unknowns    map[string]unknownFile `toml:"unknowns"`
+	Regions     map[string]any         `toml:"regions"`
+	Definitions map[string]formula     `toml:"definitions"`
+	Equations   map[string]string      `toml:"equations"`
+	Data        map[string]dataFile    `toml:"data"`
+	Exact       map[string]formula     `toml:"exact"`
+	Guess       map[string]formula     `toml:"guess"`
+	Outputs     map[string]formula     `toml:"outputs"`
+	Network     Network                `toml:"network"`
+	Training    Training               `toml:"training"`
+}
+
+// formula is an expression in quotes, or a number without them.
+type formula any
+
+func texts(formulas map[string]formula) (m map[string]string) {
+	for name, value := range formulas {
+		m = with(m, name, fmt.Sprint(value))
+	}
+	return m
 }
 
 type unknownFile struct {
@@ -69,7 +95,11 @@ type dataFile struct {
 }
 
 // ParseProblem reads the text of a problem file. [Solve] checks the equations.
-func ParseProblem(text string) (Problem, error) {
+func ParseProblem(text string) (Problem, error) { return ParseProblemWith(text, nil) }
+
+// ParseProblemWith reads the text of a problem file with some of its constants replaced, each by a number or an
+// expression. The constants, bounds and vertices that depend on them follow.
+func ParseProblemWith(text string, replacements map[string]string) (Problem, error) {
 	if len(text) > maxProblemBytes {
 		return Problem{}, bad.Input("a problem file may have up to %d bytes; put tables of numbers in a data file", maxProblemBytes)
 	}
@@ -78,12 +108,24 @@ func ParseProblem(text string) (Problem, error) {
 	if err != nil {
 		return Problem{}, bad.Input("%w; a problem file is TOML, with straight quotes around expressions", err)
 	}
+	if err := checkShapeKey(meta); err != nil {
+		return Problem{}, err
+	}
 	var f problemFile
 	ntk := expandShorthands(tree)
 	if err := fill(reflect.ValueOf(&f).Elem(), tree, ""); err != nil {
 		return Problem{}, err
 	}
-	p := Problem{Fields: f.Fields, Periodic: f.Periodic, Equations: f.Equations, Network: f.Network, Training: f.Training}
+	for _, name := range sortedKeys(replacements) {
+		if f.Constants[name] == nil {
+			return Problem{}, bad.Input("there is no constant %q to replace; [constants] has %q", name, sortedKeys(f.Constants))
+		}
+		f.Constants[name] = replacements[name]
+	}
+	p := Problem{
+		Fields: f.Fields, Periodic: f.Periodic, Shape: f.Shape, Definitions: texts(f.Definitions), Equations: f.Equations,
+		Exact: texts(f.Exact), Guess: texts(f.Guess), Outputs: texts(f.Outputs), Network: f.Network, Training: f.Training,
+	}
 	p.Training.NTKWeights = ntk
 	if meta.IsDefined("network", "depth") && p.Network.Depth == 0 && p.Network.Features == nil {
 		p.Network.Features = []Band{}
@@ -108,10 +150,18 @@ func ParseProblem(text string) (Problem, error) {
 	for name, d := range f.Data {
 		p.Data = with(p.Data, name, Data{File: d.File, Columns: d.Columns, Crop: d.Crop})
 	}
-	for field, value := range f.Exact {
-		p.Exact = with(p.Exact, field, fmt.Sprint(value))
+	for _, name := range sortedKeys(f.Regions) {
+		p.Regions = with(p.Regions, name, c.region("regions."+name, f.Regions[name]))
 	}
 	return p, c.err
+}
+
+// checkShapeKey catches a shape that stands below a table's heading, where TOML makes it part of that table.
+func checkShapeKey(meta toml.MetaData) error {
+	if meta.Type("domain", "shape") == "String" || meta.Type("regions", "shape") == "String" && !meta.IsDefined("shape") {
+		return bad.Input("shape stands below a [heading], which makes it an entry of that table; move it above the first one")
+	}
+	return nil
 }
 
 func with[V any](m map[string]V, key string, value V) map[string]V {
@@ -239,4 +289,23 @@ func (c *constants) number(key string, value any) float64 {
 		}
 	}
 	return 0
+}
+
+// region reads a condition, { polygon = "file" } or { polygon = [[x, y], ...] }.
+func (c *constants) region(key string, value any) (r Region) {
+	table, _ := value.(map[string]any)
+	vertices, _ := table["polygon"].([]any)
+	r.Condition, _ = value.(string)
+	r.File, _ = table["polygon"].(string)
+	wellFormed := r.Condition != "" || len(table) == 1 && (r.File != "" || len(vertices) > 0)
+	for _, vertex := range vertices {
+		pair, _ := vertex.([]any)
+		if wellFormed = wellFormed && len(pair) == 2; wellFormed {
+			r.Polygon = append(r.Polygon, [2]float64{c.number(key, pair[0]), c.number(key, pair[1])})
+		}
+	}
+	if !wellFormed && c.err == nil {
+		c.err = bad.Input(`%s takes a condition in quotes, { polygon = [[0, 0], [1, 0], [0, 1]] } or { polygon = "file.csv" }`, key)
+	}
+	return r
 }

@@ -3,6 +3,7 @@ package pinnlib
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
@@ -31,6 +32,8 @@ type Result struct {
 	Unknowns map[string]float64 `json:"unknowns"`
 	// StandardErrors lacks the unknowns that the problem cannot determine. Notes say what they assume.
 	StandardErrors map[string]float64 `json:"standard_errors,omitempty"`
+	// Outputs are the problem's, but for any that is not finite, which Notes name.
+	Outputs map[string]float64 `json:"outputs,omitempty"`
 	// RelL2 is the error against Exact on fresh points, for the worst field and relative to that field's
 	// deviation from its mean. It is zero if the problem has no Exact.
 	RelL2 float64 `json:"rel_l2,omitempty"`
@@ -113,6 +116,21 @@ func (m *Model) relL2(n int) (worst float64) {
 	return worst
 }
 
+const undefinedOutput = "This output is not finite, and is left out: "
+
+// takeOutputs evaluates the outputs, which may have changed since the run was saved.
+func (r *Result) takeOutputs() {
+	r.Outputs = nil
+	r.Notes = slices.DeleteFunc(r.Notes, func(note string) bool { return strings.HasPrefix(note, undefinedOutput) })
+	for _, output := range r.Model.system.Outputs {
+		if value := r.Model.system.Value(r.Model.solution, output.Expr); system.NotFinite(value) {
+			r.Notes = append(r.Notes, undefinedOutput+output.Name+".")
+		} else {
+			r.Outputs = with(r.Outputs, output.Name, value)
+		}
+	}
+}
+
 // String is the report that the command line prints.
 func (r *Result) String() string {
 	var b strings.Builder
@@ -130,6 +148,9 @@ func (r *Result) String() string {
 		} else {
 			fmt.Fprintf(&b, "%s = %.7g, with no standard error\n", name, r.Unknowns[name])
 		}
+	}
+	for _, name := range sortedKeys(r.Outputs) {
+		fmt.Fprintf(&b, "%s = %.10g\n", name, r.Outputs[name])
 	}
 	fmt.Fprintf(&b, "\n%-16s %10s %10s\n", "residual", "rms", "relative")
 	for _, residual := range r.Residuals {

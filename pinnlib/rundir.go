@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,7 +53,7 @@ func digest(parts ...any) string {
 	return fmt.Sprintf("%x", hash.Sum(nil)[:12])
 }
 
-// key leaves out what may change between sittings: the limits on steps and time, the backend, and Exact.
+// key leaves out what may change between sittings: the limits on steps and time, the backend, Exact and Outputs.
 func (c *compiled) key(o Options) map[string]string {
 	p, s := c.problem, c.system
 	p.Training.Steps = 0
@@ -65,21 +66,38 @@ func (c *compiled) key(o Options) map[string]string {
 				data = append(data, column)
 			}
 		}
-		t.Residual.Walk(func(e *expr.Expr) bool {
-			if e.Op == expr.OpCall {
-				functions = append(functions, e.Eval(expr.Env{Columns: s.Draw(t.Site, 64, rng)}))
-			}
-			return true
-		})
+		probe := func(e *expr.Expr, points func() system.Points) {
+			e.Walk(func(e *expr.Expr) bool {
+				if e.Op == expr.OpCall {
+					functions = append(functions, e.Eval(expr.Env{Columns: points()}))
+				}
+				return true
+			})
+		}
+		probe(t.Residual, func() system.Points { return s.Draw(t.Site, 64, rng) })
+		for _, in := range expr.Integrals(t.Residual) {
+			probe(in.Integrand, func() system.Points { return system.Nodes(in, s.Draw(t.Site, 1, rng)) })
+		}
 	}
 	if o.From != nil {
 		start = []any{o.From.Parameters()}
 	}
-	return map[string]string{
+	key := map[string]string{
 		"domain": digest(s.Axes, s.Fields), "equations": digest(p.Equations), "constants": digest(p.Constants), "unknowns": digest(p.Unknowns),
 		"data": digest(data...), "functions": digest(functions...), "network": digest(p.Network), "training": digest(p.Training),
 		"seed": digest(o.Seed), "starting model": digest(start...),
 	}
+	// These parts are absent unless they are used, so that a problem without them keeps the key that it always had.
+	optional := func(name string, size int, part any) {
+		if size > 0 {
+			key[name] = digest(part)
+		}
+	}
+	optional("shape", len(p.Shape), p.Shape)
+	optional("regions", len(p.Regions), p.Regions)
+	optional("definitions", len(p.Definitions), p.Definitions)
+	optional("guess", len(p.Guess), p.Guess)
+	return key
 }
 
 // lockRun makes the directory and takes it for this solve alone. The lock ends with the process.
@@ -113,7 +131,9 @@ func (r *run) resume() error {
 		return bad.Input("%s holds a saved model and no run; choose another directory", r.Dir)
 	}
 	var changed []string
-	for _, part := range sortedKeys(r.Key) {
+	parts := maps.Clone(r.Key)
+	maps.Copy(parts, header.Run.Key)
+	for _, part := range sortedKeys(parts) {
 		if header.Run.Key[part] != r.Key[part] {
 			changed = append(changed, part)
 		}

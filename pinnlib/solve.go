@@ -96,6 +96,7 @@ func Solve(ctx context.Context, p Problem, o Options) (result *Result, err error
 		r.Finished = true
 	}
 	r.Result.RelL2 = r.Result.Model.relL2(1 << 15)
+	r.Result.takeOutputs()
 	if r.nextSave.IsZero() { // Loaded as it was.
 		return &r.Result, r.writeResult()
 	}

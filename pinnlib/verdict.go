@@ -57,6 +57,10 @@ func (r *Result) judge(objection string) {
 			worst = seam
 		}
 	}
+	if name, misfit := s.JumpMisfit(r.Model.solution, check.Sizes); misfit > convergedBelow {
+		objection = fmt.Sprintf("a coefficient of equation %q jumps, and this model could not honour it: the flux differs across the jump "+
+			"by %.1e of its size. Do not rely on this result", name, misfit)
+	}
 	equations := slices.ContainsFunc(s.Terms, func(t system.Term) bool { return !s.IsData(t) })
 	r.Converged = false
 	switch {

@@ -18,12 +18,13 @@ import (
 type Block struct {
 	// Of is the name of a term of the loss, which stands for its residual, or an expression such as "u" or "u_xx".
 	Of string
-	// Points has one row a point and one column an axis. For a data term the observed fields follow, as [Terms] gives them.
+	// Points has one row a point and one column an axis. If the normal is used, its components along the axes follow,
+	// and for a data term the observed fields, as [Terms] gives them.
 	Points mat.Matrix
 }
 
 // Terms returns one block for each term of the loss, at about n points of its place or its data. The points
-// lie on a jittered grid, and are the same at every call. A table of up to n rows is taken whole.
+// lie on a jittered grid, or at random if there is a shape, and are the same at every call. A table of up to n rows is taken whole.
 func Terms(m *pinnlib.Model, n int) (blocks []Block, err error) {
 	defer engine.Guard(&err)
 	const limit = 1_000_000
@@ -33,6 +34,9 @@ func Terms(m *pinnlib.Model, n int) (blocks []Block, err error) {
 	s := partsOf(m).System
 	for _, t := range s.Terms {
 		points := s.Cover(t.Site, n, system.Stream(0, system.ForBalancing, t.Site))
+		if !s.IsData(t) && !t.Residual.UsesNormal(len(s.Axes)) {
+			points = points[:len(s.Axes)]
+		}
 		byAxis := mat.NewDense(len(points), points.Len(), slices.Concat(points...))
 		blocks = append(blocks, Block{t.Name, mat.DenseCopyOf(byAxis.T())})
 	}
@@ -66,8 +70,11 @@ func (p parts) resolve(b Block) (e *expr.Expr, n int, weight float64) {
 	if err != nil {
 		panic(bad.Input("%w; a block is of a term's name or of an expression", err))
 	}
+	if wanted == len(s.Axes) && e.UsesNormal(wanted) {
+		wanted *= 2
+	}
 	if n == 0 || width != wanted {
-		panic(bad.Input("the points of %q are %d × %d; give one row a point and %d column(s): the axes and, for data, what was observed", b.Of, n, width, wanted))
+		panic(bad.Input("the points of %q are %d × %d; give one row a point and %d column(s): the axes, and then the normal if it is used, or what was observed", b.Of, n, width, wanted))
 	}
 	return e, n, weight
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/spectrum"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -76,11 +77,14 @@ func Diagnose(m *pinnlib.Model) (d *Diagnosis, err error) {
 				highest = max(highest, math.Abs(tower.Frequencies[i][slices.Index(tower.Axes, axis.Name)]))
 			}
 		}
-		d.Responses = append(d.Responses, p.response(s.Fields[0], expr.Field(expr.Jet{}), nil, a, highest))
+		d.Responses = append(d.Responses, p.response(s.Fields[0], expr.Field(expr.Jet{}), region.Place{}, a, highest))
 		for _, t := range s.Terms {
 			if known[t.Name] != nil {
 				places := s.Sites[t.Site].Places
-				along := slices.IndexFunc(places, func(place expr.Place) bool { _, fixed := place[a]; return !fixed })
+				along := slices.IndexFunc(places, func(place region.Place) bool {
+					_, fixed := place.At[a]
+					return !fixed && place.On == nil && !place.Boundary
+				})
 				r := p.response(t.Name, t.Residual, places[along], a, highest)
 				r.Known = known[t.Name]
 				d.Responses = append(d.Responses, r)
@@ -119,19 +123,23 @@ func knownFrequencies(s *system.System, axis int) map[string][]float64 {
 
 // response takes the kernel on a line through a place, with eight points to a cycle of the highest frequency,
 // as the hidden layers add harmonics. Where that would be too many, the line covers only the middle of the axis.
-func (p parts) response(name string, e *expr.Expr, place expr.Place, a int, highest float64) Response {
+func (p parts) response(name string, e *expr.Expr, place region.Place, a int, highest float64) Response {
 	const perCycle, maxPoints, floor = 8, 1024, 1e-14
 	axis, n := p.System.Axes[a], int(min(perCycle*math.Ceil(highest), maxPoints))
 	if checkSize(float64(n), float64(n*p.factorSize(e))) != nil {
 		panic(bad.Input("the kernel of %q on %d points needs over %d GiB; diagnose a narrower network", name, n, maxBytes>>30))
 	}
 	span := min(1, float64(n)/(perCycle*highest))
-	points := p.System.Grids([]expr.Place{place}, func(other int, _ expr.Place) []float64 {
+	points := p.System.Grids([]region.Place{place}, func(other int, _ region.Place) []float64 {
 		if other != a {
 			return []float64{p.System.Axes[other].At(1 / math.Phi)} // off any centre of symmetry
 		}
 		return spectrum.Midpoints(system.Axis{Min: axis.At(0.5 - span/2), Max: axis.At(0.5 + span/2)}, n)
 	})
+	if e.UsesNormal(len(points)) { // The line lies on a plane, whose normal is the same all over.
+		normal := p.System.Domain.Sampler(place, nil).Uniform(1, system.Stream(0, system.ForChecking, 0)).Normals
+		points = append(points, system.Points(normal).Padded(n)...)
+	}
 	// e*Ke is the Fourier transform of the sums along the diagonals of the tapered kernel. Without the
 	// taper, sin⁴, the ends of the line would leak into every frequency.
 	kernel, taper, lags := p.kernel(network.Block{Expr: e, Points: points}), make([]float64, n), make([]float64, n)

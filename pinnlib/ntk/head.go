@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 )
@@ -19,6 +20,9 @@ func (p parts) headJacobians(blocks []network.Block, visit func(rows []int, jaco
 		var values []float64
 		size, first := len(window.Params), 0
 		for _, b := range blocks {
+			if network.Nonlocal(b.Expr) {
+				panic(bad.Input("a linear head has no kernel for an integral; use a network"))
+			}
 			members, at := h.Members(b.Points)[w], len(values)
 			for _, i := range members {
 				rows = append(rows, first+i)

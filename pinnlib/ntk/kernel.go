@@ -40,7 +40,7 @@ type Kernel struct {
 }
 
 // Compute returns the kernel between all the blocks' rows. It is put together layer by layer, and never holds
-// the Jacobian of a network. A kernel that would need more than 4 GiB is refused before any work is done.
+// the Jacobian of a network unless a block has an integral. A kernel that would need more than 4 GiB is refused before any work is done.
 func Compute(m *pinnlib.Model, blocks ...Block) (k *Kernel, err error) {
 	defer engine.Guard(&err)
 	p := partsOf(m)
@@ -51,6 +51,9 @@ func Compute(m *pinnlib.Model, blocks ...Block) (k *Kernel, err error) {
 		e, count, weight := p.resolve(b)
 		rows, k.sizes, k.weights = append(rows, network.Block{Expr: e}), append(k.sizes, count), append(k.weights, weight)
 		n, factors = n+float64(count), factors+float64(count)*float64(p.factorSize(e))
+	}
+	if slices.ContainsFunc(rows, func(b network.Block) bool { return network.Nonlocal(b.Expr) }) {
+		factors = n * float64(len(m.Parameters()))
 	}
 	if err := checkSize(n, factors); err != nil {
 		return nil, err

@@ -107,7 +107,7 @@ func (s *Solver) fitUnknowns(w, sure head.Window) {
 
 // equationRows takes the equations alone, on fresh points.
 func (s *Solver) equationRows(u system.Solution) rows {
-	equations := &system.System{Axes: s.System.Axes, Fields: s.System.Fields, Unknowns: s.System.Unknowns}
+	equations := &system.System{Axes: s.System.Axes, Domain: s.System.Domain, Fields: s.System.Fields, Unknowns: s.System.Unknowns}
 	for _, t := range s.System.Terms {
 		if !s.System.IsData(t) {
 			equations.Add(t.Name, t.Residual, s.System.Sites[t.Site].Places)

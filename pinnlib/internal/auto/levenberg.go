@@ -36,7 +36,7 @@ func newLevenberg(runner *network.Runner, sys *system.System, counts []int, damp
 		probes[i] = network.Probe{Expr: t.Residual, Points: counts[t.Site]}
 		inputs, total = append(inputs, []int{runner.InputSize(probes[i])}), total+counts[t.Site]
 	}
-	inputs, l.inRows = append(inputs, []int{total}), total < runner.Size()
+	inputs, l.inRows = append(inputs, []int{total}), total < runner.Size() || sys.Integrals() != nil
 	rows := func(in []*graph.Node) *graph.Node {
 		var values []*graph.Node
 		for i, probe := range probes {
@@ -102,8 +102,9 @@ func (l *levenberg) step(params []float64, r rows) []float64 {
 	}
 
 	var matrix []float64
-	n := min(len(weights), len(params))
+	n := len(params)
 	if l.inRows {
+		n = len(weights)
 		matrix = weightedKernel(l.With(params), r, weights, true)
 	} else {
 		matrix = l.assemble(run(l.gram, params, weights))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
@@ -19,9 +20,12 @@ func Marched(sys *system.System) int {
 	if t < 0 || sys.Axes[t].Periodic || sys.HasData() || len(sys.Unknowns) > 0 {
 		return -1
 	}
-	for _, site := range sys.Sites {
+	for i, site := range sys.Sites {
+		if !sys.Simple(i) || sys.Integrals() != nil {
+			return -1
+		}
 		for _, place := range site.Places {
-			at, fixed := place[t]
+			at, fixed := place.At[t]
 			if starts = starts || fixed; fixed && at != sys.Axes[t].Min {
 				return -1
 			}
@@ -124,8 +128,8 @@ func (f *fitter) restrict(window system.Axis, before []head.Window) *system.Syst
 	box := &system.System{Axes: slices.Clone(whole.Axes), Fields: whole.Fields}
 	box.Axes[t] = window
 	for _, term := range whole.Terms {
-		places := slices.DeleteFunc(slices.Clone(whole.Sites[term.Site].Places), func(p expr.Place) bool {
-			_, initial := p[t]
+		places := slices.DeleteFunc(slices.Clone(whole.Sites[term.Site].Places), func(p region.Place) bool {
+			_, initial := p.At[t]
 			return initial && len(before) > 0
 		})
 		if len(places) > 0 {
@@ -143,7 +147,7 @@ func (f *fitter) restrict(window system.Axis, before []head.Window) *system.Syst
 		for k := range order {
 			jet := expr.Jet{Field: field}
 			jet.Order[t] = k
-			box.Add("", matching(box, before[len(before)-1], jet), []expr.Place{{t: window.Min}})
+			box.Add("", matching(box, before[len(before)-1], jet), []region.Place{{At: map[int]float64{t: window.Min}}})
 		}
 	}
 	return box

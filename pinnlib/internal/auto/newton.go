@@ -182,9 +182,9 @@ func (f *fitter) factor(r rows, w head.Window, damping float64) bool {
 func (f *fitter) smoothest(bases []head.Basis) head.Window {
 	n := head.Size(bases)
 	w := head.Window{Bases: bases, Fields: len(f.box.Fields), Params: append(make([]float64, n*len(f.box.Fields)), f.box.Starts()...)}
-	conditions := *f.box
+	conditions := system.System{Axes: f.box.Axes, Fields: f.box.Fields, Unknowns: f.box.Unknowns, Sites: f.box.Sites, Domain: f.box.Domain}
 	conditions.Terms = slices.DeleteFunc(slices.Clone(f.box.Terms), func(t system.Term) bool {
-		return !t.Residual.Linear() || !f.box.IsData(t) && len(f.box.Sites[t.Site].Places[0]) == 0
+		return !t.Residual.Linear() || f.box.OverDomain(t)
 	})
 	if len(conditions.Terms) > 0 {
 		ones := system.Sizes{}

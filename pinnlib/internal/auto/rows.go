@@ -9,6 +9,7 @@ import (
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
@@ -29,7 +30,11 @@ func (s *Solver) collocate(sys *system.System, bases []head.Basis, weights []flo
 			r.points = append(r.points, sys.Draw(i, min(room, 100_000), system.Stream(s.Seed, system.ForTraining, 0)))
 			continue
 		}
-		r.points = append(r.points, sys.Grids(site.Places, func(a int, _ expr.Place) []float64 { return bases[a].Nodes(excess) }))
+		if !sys.Simple(i) {
+			r.points = append(r.points, sys.Draw(i, 3*head.Size(bases), system.Stream(s.Seed, system.ForTraining, i)))
+			continue
+		}
+		r.points = append(r.points, sys.Grids(site.Places, func(a int, _ region.Place) []float64 { return bases[a].Nodes(excess) }))
 	}
 	return r
 }

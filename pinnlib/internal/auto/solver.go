@@ -217,7 +217,7 @@ func (s *Solver) weigh(sys *system.System, c system.Check, boost float64) []floa
 		switch {
 		case sys.IsData(t) && data > 0 && equations > 0:
 			weights[i] *= min(1, max(1e-3, 10*equations/data))
-		case !sys.IsData(t) && len(sys.Sites[t.Site].Places[0]) > 0:
+		case !sys.IsData(t) && !sys.OverDomain(t):
 			weights[i] *= boost
 		}
 		if k := slices.IndexFunc(s.System.Terms, func(own system.Term) bool { return own.Name == t.Name }); k >= 0 && s.Weights != nil {

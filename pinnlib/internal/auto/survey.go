@@ -9,6 +9,7 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/spectrum"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -51,7 +52,7 @@ func (s *Solver) survey() Survey {
 		lines := spectrum.Known(sys, a)
 		for _, jet := range sys.FieldJets() {
 			if s.score < 0.05 {
-				lines = append(lines, spectrum.Lines(sys, func(p system.Points) []float64 { return s.Best.Jets(p, []expr.Jet{jet})[jet] }, nil, a)...)
+				lines = append(lines, spectrum.Lines(sys, func(p system.Points) []float64 { return s.Best.Jets(p, []expr.Jet{jet})[jet] }, region.Place{}, a)...)
 			}
 		}
 		// Hidden layers make up to a few cycles by themselves, unless fast features drown them.

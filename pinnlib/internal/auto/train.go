@@ -60,7 +60,7 @@ func (s *Solver) startNetwork() bool {
 		return false
 	}
 	if _, isNetwork := guide.(network.Fit); guide != nil && !isNetwork {
-		copying := &system.System{Axes: s.System.Axes, Fields: s.System.Fields, Unknowns: s.System.Unknowns}
+		copying := &system.System{Axes: s.System.Axes, Domain: s.System.Domain, Fields: s.System.Fields, Unknowns: s.System.Unknowns}
 		r := rows{System: copying}
 		for f, jet := range copying.FieldJets() {
 			copying.Add("", matching(copying, guide, jet), system.Everywhere)
@@ -115,7 +115,7 @@ func (s *Solver) counts(sys *system.System, parameters int) []int {
 	}
 	shares, sum := make([]float64, len(sys.Sites)), 0.0
 	for _, t := range sys.Terms {
-		if shares[t.Site] = 1; !sys.IsData(t) && len(sys.Sites[t.Site].Places[0]) > 0 {
+		if shares[t.Site] = 1; !sys.IsData(t) && !sys.OverDomain(t) {
 			shares[t.Site] = 0.1
 		}
 		sum += shares[t.Site]

@@ -1,11 +1,12 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 )
 
-// Along is the total derivative of e along an axis.
+// Along is the total derivative of e along an axis. It holds the normal fixed.
 func (e *Expr) Along(axis int) (d *Expr, err error) {
 	d = derive(e, func(leaf *Expr) *Expr {
 		switch {
@@ -13,6 +14,10 @@ func (e *Expr) Along(axis int) (d *Expr, err error) {
 			return Number(1)
 		case leaf.Op == OpCall:
 			err = fmt.Errorf("d() cannot pass through the Go function %s; supply its derivative as another function", leaf.Func.Name)
+		case leaf.Op == OpIntegral && axis == leaf.Integral.Time:
+			rate, failure := leaf.Integral.rate()
+			err = cmp.Or(err, failure)
+			return rate
 		case leaf.Op == OpJet:
 			jet := leaf.Jet
 			if jet.Order[axis]++; jet.Order.Total() > MaxOrder {
@@ -25,10 +30,11 @@ func (e *Expr) Along(axis int) (d *Expr, err error) {
 	return d, err
 }
 
-// Partial is the derivative of e by one jet or one unknown, with all others held fixed.
+// Partial is the derivative of e by one jet, unknown, integral or stated d(), with all others held fixed.
 func (e *Expr) Partial(by *Expr) *Expr {
 	return derive(e, func(leaf *Expr) *Expr {
-		if leaf.Op == by.Op && leaf.Jet == by.Jet && leaf.Index == by.Index {
+		alike := leaf.Op == by.Op && leaf.Jet == by.Jet && leaf.Index == by.Index && leaf.Integral == by.Integral
+		if leaf == by || alike && leaf.Op != OpDerivative {
 			return Number(1)
 		}
 		return Number(0)
@@ -37,6 +43,9 @@ func (e *Expr) Partial(by *Expr) *Expr {
 
 // Linear reports whether e is linear in its jets and unknowns together.
 func (e *Expr) Linear() bool {
+	if e.Op == OpIntegral {
+		return e.Integral.Integrand.Linear()
+	}
 	if e.Known() || len(e.Args) == 0 {
 		return true
 	}

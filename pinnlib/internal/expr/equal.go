@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"math"
 	"strconv"
 )
 
@@ -15,10 +14,11 @@ type Numbering struct {
 // signature is all that tells one node from another.
 type signature struct {
 	op       Op
-	value    uint64
+	value    float64
 	index    int
 	jet      Jet
 	function *Function
+	integral *Integral
 	polygon  *[2]float64
 	args     string
 }
@@ -35,7 +35,9 @@ func (n *Numbering) Of(e *Expr) int {
 	for _, a := range e.Args {
 		args = append(strconv.AppendInt(args, int64(n.Of(a)), 36), ' ')
 	}
-	s := signature{op: e.Op, value: math.Float64bits(e.Value), index: e.Index, jet: e.Jet, function: e.Func, args: string(args)}
+	s := signature{
+		op: e.Op, value: e.Value, index: e.Index, jet: e.Jet, function: e.Func, integral: e.Integral, args: string(args),
+	}
 	if e.Op == OpPolygon {
 		s.polygon = &e.Polygon[0]
 	}

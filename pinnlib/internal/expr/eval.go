@@ -10,9 +10,10 @@ import (
 
 // Env gives the leaves their values at a set of points.
 type Env struct {
-	Columns  [][]float64
-	Jets     map[Jet][]float64
-	Unknowns []float64
+	Columns   [][]float64
+	Jets      map[Jet][]float64
+	Unknowns  []float64
+	Integrals map[*Integral][]float64
 }
 
 // Eval returns a new slice with the value of e at each point. The first call compiles e, so an expression that is
@@ -35,7 +36,7 @@ type program struct {
 type step struct {
 	*Expr
 	args     []int // earlier steps
-	register int   // where its values go; a column or a jet needs none
+	register int   // where its values go; a leaf that Env holds needs none
 }
 
 func compile(e *Expr) *program {
@@ -53,7 +54,7 @@ func compile(e *Expr) *program {
 	var free []int
 	for i := range p.steps {
 		s := &p.steps[i]
-		if s.Op == OpColumn || s.Op == OpJet {
+		if s.Op == OpColumn || s.Op == OpJet || s.Op == OpIntegral {
 			continue
 		}
 		if len(free) == 0 {
@@ -91,6 +92,8 @@ func (p *program) run(env Env) []float64 {
 			out = env.Columns[s.Index]
 		case OpJet:
 			out = env.Jets[s.Jet]
+		case OpIntegral:
+			out = env.Integrals[s.Integral]
 		default:
 			w.args = w.args[:0]
 			for _, arg := range s.args {

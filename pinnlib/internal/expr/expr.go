@@ -23,6 +23,8 @@ const (
 	OpColumn
 	OpUnknown
 	OpJet
+	OpIntegral
+	OpDerivative // d() as it was stated, along the axis in Index; see Expanded
 	OpCall
 	OpAdd
 	OpSub
@@ -95,23 +97,25 @@ type Function struct {
 
 // Expr is an immutable expression tree.
 type Expr struct {
-	Op      Op
-	Args    []*Expr
-	Value   float64      // of a number
-	Index   int          // of a column or an unknown; the order of a Bessel function
-	Jet     Jet          // of a jet
-	Func    *Function    // of a call
-	Polygon [][2]float64 // the vertices, with the first not repeated
+	Op       Op
+	Args     []*Expr
+	Value    float64   // of a number
+	Index    int       // of a column or an unknown; the order of a Bessel function
+	Jet      Jet       // of a jet
+	Func     *Function // of a call
+	Integral *Integral
+	Polygon  [][2]float64 // the vertices, with the first not repeated
 
-	learned bool                    // holds a jet or an unknown
-	size    int                     // nodes below this one
-	program atomic.Pointer[program] // compiled by the first Eval
+	expansion *Expr                   // of a stated derivative
+	learned   bool                    // holds a jet, an unknown or an integral
+	size      int                     // nodes below this one
+	program   atomic.Pointer[program] // compiled by the first Eval
 }
 
 // Number is a constant.
 func Number(v float64) *Expr { return &Expr{Op: OpNumber, Value: v} }
 
-// Column is a coordinate or, past the axes, an observed value.
+// Column is a coordinate or, past the axes, a component of the normal or an observed value.
 func Column(i int) *Expr { return &Expr{Op: OpColumn, Index: i} }
 
 // Unknown is a scalar that is learned.
@@ -199,7 +203,7 @@ func (e *Expr) Is(v float64) bool { return e.Op == OpNumber && e.Value == v }
 // IsCondition reports whether e is a comparison, a polygon or a logical operation.
 func (e *Expr) IsCondition() bool { return OpLess <= e.Op && e.Op <= OpPolygon }
 
-// Known reports whether e depends on no field and no unknown.
+// Known reports whether e depends on no field, unknown or integral.
 func (e *Expr) Known() bool { return !e.learned }
 
 // Walk visits e and, while visit returns true, what lies below it.
@@ -209,6 +213,43 @@ func (e *Expr) Walk(visit func(*Expr) bool) {
 			a.Walk(visit)
 		}
 	}
+}
+
+// Holds reports whether any part of e passes the test. An integral is a leaf.
+func (e *Expr) Holds(test func(*Expr) bool) (found bool) {
+	e.Walk(func(p *Expr) bool {
+		found = found || test(p)
+		return !found
+	})
+	return found
+}
+
+// Uses reports whether e reads any of the columns from one up to, and not including, another.
+func (e *Expr) Uses(from, to int) bool {
+	return e.Holds(func(p *Expr) bool { return p.Op == OpColumn && from <= p.Index && p.Index < to })
+}
+
+// CallsGo reports whether e holds a Go function.
+func (e *Expr) CallsGo() bool { return e.Holds(func(p *Expr) bool { return p.Op == OpCall }) }
+
+// Replaced is e with each part for which replacement returns an expression changed for that.
+func (e *Expr) Replaced(replacement func(*Expr) *Expr) *Expr {
+	done := map[*Expr]*Expr{}
+	var replace func(*Expr) *Expr
+	replace = func(p *Expr) *Expr {
+		if done[p] == nil {
+			done[p] = replacement(p)
+		}
+		if done[p] == nil {
+			args := make([]*Expr, len(p.Args))
+			for i, a := range p.Args {
+				args[i] = replace(a)
+			}
+			done[p] = p.With(args...)
+		}
+		return done[p]
+	}
+	return replace(e)
 }
 
 // Knowns lists the largest parts of e that vary with the columns alone.
@@ -246,6 +287,9 @@ func (e *Expr) Shape() string {
 			return false
 		}
 		fmt.Fprint(&shape, p.Op, p.Value, p.Index, p.Jet, ";")
+		if p.Op == OpIntegral {
+			fmt.Fprintf(&shape, "%p;", p.Integral)
+		}
 		return true
 	})
 	return shape.String()

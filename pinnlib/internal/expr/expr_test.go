@@ -55,7 +55,7 @@ func TestMeanings(t *testing.T) {
 
 func TestPlaces(t *testing.T) {
 	e, err := scope.ParseEquation("u_x = t at x = -1 and t = d/2 or depth = 2*pi")
-	if want := []Place{{0: -1, 1: 1.5}, {2: 2 * math.Pi}}; err != nil || !reflect.DeepEqual(e.Places, want) {
+	if want := []Place{{At: map[int]float64{0: -1, 1: 1.5}}, {At: map[int]float64{2: 2 * math.Pi}}}; err != nil || !reflect.DeepEqual(e.Places, want) {
 		t.Fatalf("got %v and %v, want %v", e.Places, err, want)
 	}
 	if got := e.Residual.Eval(envAt(e.Residual, 2, 4))[0]; got != -2 {

@@ -3,7 +3,6 @@ package expr
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -14,47 +13,67 @@ import (
 var (
 	nameToken   = regexp.MustCompile(`^\pL[\pL\pN_]*`)
 	numberToken = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`)
-	anyToken    = regexp.MustCompile(`\pL[\pL\pN_]*|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|\*\*|[^\s\pZ]`)
+	anyToken    = regexp.MustCompile(`\pL[\pL\pN_]*|(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|\*\*|[<>]=|[^\s\pZ]`)
 
 	// Equations pasted from a paper carry typographic signs.
-	typographic = strings.NewReplacer("−", "-", "–", "-", "×", "*", "·", "*", "⋅", "*", "²", "^2", "³", "^3")
+	typographic = strings.NewReplacer("−", "-", "–", "-", "×", "*", "·", "*", "⋅", "*", "²", "^2", "³", "^3",
+		"≤", "<=", "≥", ">=")
 )
-
-// Place fixes the axes that are its keys.
-type Place map[int]float64
 
 // Equation is "left = right" as the residual left - right, with the places where it holds.
 // No places means everywhere.
 type Equation struct {
 	Residual *Expr
+	Stated   *Expr // the residual with each d() as it was written
 	Places   []Place
 }
 
 // Parse reads an expression.
 func (s *Scope) Parse(text string) (*Expr, error) {
-	p := s.parser(text)
-	e := p.sum()
-	return e, p.finish()
+	e, err := s.ParseStated(text)
+	return e.Expanded(), err
 }
 
-// ParseEquation reads "left = right", perhaps followed by "at x = 0 and y = 0 or x = 1".
+// ParseStated reads an expression, and leaves each d() as it was written.
+func (s *Scope) ParseStated(text string) (*Expr, error) {
+	p := s.parser(text)
+	e := p.sum()
+	return e, p.finish("brackets go in pairs, and a comparison or a place does not belong here")
+}
+
+// ParseEquation reads "left = right", perhaps followed by places such as "at x = 0 and y = 0 or on hole".
 func (s *Scope) ParseEquation(text string) (Equation, error) {
 	p := s.parser(text)
 	left := p.sum()
 	p.expect("=", `write "left = right"`)
-	equation := Equation{Residual: sub(left, p.sum())}
-	for more := p.accept("at"); more; more = p.accept("or") {
-		equation.Places = append(equation.Places, p.place())
-	}
-	return equation, p.finish()
+	stated := sub(left, p.sum())
+	equation := Equation{Residual: stated.Expanded(), Stated: stated, Places: p.places()}
+	return equation, p.finish(`the form is "left = right at x = 0 or x = 1", with brackets in pairs`)
+}
+
+// ParseOutput reads an expression that may name outputs, perhaps followed by places.
+func (s *Scope) ParseOutput(text string) (*Expr, []Place, error) {
+	p := s.parser(text)
+	p.inOutput = true
+	e, places := p.sum().Expanded(), p.places()
+	return e, places, p.finish(`write "expression", or "expression at x = 0 and y = 1", with brackets in pairs`)
+}
+
+// ParseRegion reads a condition on space alone.
+func (s *Scope) ParseRegion(text string) (*Expr, error) {
+	p := s.parser(text)
+	e := p.region(p.condition())
+	return e, p.finish(`join comparisons, balls and regions by "and", "or" and "not", with brackets in pairs`)
 }
 
 // parser descends recursively. Its first error drops the remaining tokens, which ends every loop.
 type parser struct {
 	*Scope
-	tokens  []string
-	nesting int
-	err     error
+	tokens   []string
+	nesting  int
+	branches int // of if() that are open
+	inOutput bool
+	err      error
 }
 
 func (s *Scope) parser(text string) *parser {
@@ -79,8 +98,8 @@ func (p *parser) checked(e *Expr, err error) *Expr {
 	case err != nil:
 		return p.fail(err)
 	case e.size > MaxNodes:
-		return p.fail(fmt.Errorf("it expands to more than %d operations; introduce a field for an inner derivative", MaxNodes))
-	case e.Op == OpNumber && (math.IsNaN(e.Value) || math.IsInf(e.Value, 0)):
+		return p.fail(errNodes)
+	case p.branches == 0 && e.Op == OpNumber && (math.IsNaN(e.Value) || math.IsInf(e.Value, 0)):
 		return p.fail(fmt.Errorf("a constant part of it comes to %v; look for a division by zero, an overflow or a root of a negative number", e.Value))
 	}
 	return e
@@ -88,11 +107,13 @@ func (p *parser) checked(e *Expr, err error) *Expr {
 
 func (p *parser) apply(op Op, args ...*Expr) *Expr { return p.checked(New(op, args...), nil) }
 
-func (p *parser) peek() string {
-	if len(p.tokens) == 0 {
+func (p *parser) peek() string { return p.ahead(0) }
+
+func (p *parser) ahead(i int) string {
+	if i >= len(p.tokens) {
 		return ""
 	}
-	return p.tokens[0]
+	return p.tokens[i]
 }
 
 func (p *parser) accept(token string) bool {
@@ -116,28 +137,21 @@ func (p *parser) expect(token, remedy string) {
 	}
 }
 
-func (p *parser) finish() error {
+func (p *parser) finish(remedy string) error {
 	if len(p.tokens) > 0 {
-		p.unexpected(`the form is "left = right at x = 0 or x = 1", with brackets in pairs`)
+		p.unexpected(remedy)
 	}
 	return p.err
 }
 
-func (p *parser) place() Place {
-	place := Place{}
-	for more := true; more; more = p.accept("and") {
-		axis := p.axis()
-		p.expect("=", `write a place as "at x = 0"`)
-		value := p.sum()
-		if value.Op != OpNumber {
-			p.fail(errors.New("a place must be a constant, since domains are boxes"))
-		}
-		if _, twice := place[axis]; twice && p.err == nil {
-			p.fail(fmt.Errorf(`one place fixes %s twice; join different places with "or"`, p.Axes[axis]))
-		}
-		place[axis] = value.Value
+// nested parses one level further in.
+func (p *parser) nested(parse func() *Expr) *Expr {
+	p.nesting++
+	defer func() { p.nesting-- }()
+	if p.nesting > MaxNesting {
+		return p.fail(fmt.Errorf("it nests more than %d deep; name some parts as constants or functions", MaxNesting))
 	}
-	return place
+	return parse()
 }
 
 func (p *parser) axis() int {
@@ -163,12 +177,10 @@ func (p *parser) sum() *Expr { return p.chain(map[string]Op{"+": OpAdd, "-": OpS
 
 func (p *parser) product() *Expr { return p.chain(map[string]Op{"*": OpMul, "/": OpDiv}, p.power) }
 
-func (p *parser) power() *Expr {
-	p.nesting++
-	defer func() { p.nesting-- }()
+func (p *parser) power() *Expr { return p.nested(p.signed) }
+
+func (p *parser) signed() *Expr {
 	switch {
-	case p.nesting > MaxNesting:
-		return p.fail(fmt.Errorf("it nests more than %d deep; name some parts as constants or functions", MaxNesting))
 	case p.accept("-"):
 		return p.apply(OpNeg, p.power())
 	case p.accept("+"):
@@ -178,7 +190,7 @@ func (p *parser) power() *Expr {
 	if p.accept("^") || p.accept("**") {
 		return p.apply(OpPow, base, p.power())
 	}
-	if next := p.peek(); next == "(" || isName(next) || numberToken.MatchString(next) {
+	if next := p.peek(); next == "(" || isName(next) && next != "on" || numberToken.MatchString(next) {
 		return p.unexpected("write * for a product")
 	}
 	return base
@@ -203,41 +215,17 @@ func (p *parser) atom() *Expr {
 		if p.accept("(") {
 			return p.call(token)
 		}
-		return p.checked(p.lookup(token))
+		return p.named(token)
 	}
 	return p.unexpected("a number, a name or a bracket belongs here")
 }
 
-func (p *parser) call(name string) *Expr {
-	op, builtin := builtins[name]
-	function := p.Functions[name]
-	if name != "d" && !builtin && function == nil {
-		return p.fail(fmt.Errorf(`%s is not a function (those are d, %s); write * for a product, or "at x = 0" for a place`,
-			name, strings.Join(slices.Sorted(maps.Keys(builtins)), ", ")))
+func (p *parser) named(name string) *Expr {
+	switch kind := p.kindOf(name); {
+	case kind == Region:
+		return p.fail(fmt.Errorf("%s is a region and has no value; write if(%[1]s, 1, 0)", name))
+	case kind == Output && !p.inOutput:
+		return p.fail(fmt.Errorf("%s is an output, which only other outputs may use; make it a definition", name))
 	}
-	args := []*Expr{p.sum()}
-	if name == "d" && function == nil {
-		p.expect(",", "write d(expression, axis)")
-		axis := p.axis()
-		p.expect(")", "write d(expression, axis)")
-		return p.checked(args[0].Along(axis))
-	}
-	for p.accept(",") {
-		args = append(args, p.sum())
-	}
-	p.expect(")", "close the bracket of "+name)
-	if function != nil {
-		if e := Call(function, args...); e.Known() {
-			return e
-		}
-		return p.fail(fmt.Errorf("the Go function %s can take coordinates only, and no field or unknown", name))
-	}
-	want := 1
-	if op >= OpMin {
-		want = 2
-	}
-	if len(args) != want {
-		return p.fail(fmt.Errorf("%s takes %d argument(s), not %d; write decimals with a point", name, want, len(args)))
-	}
-	return p.apply(op, args...)
+	return p.checked(p.lookup(name))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/linalg"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
@@ -93,7 +94,7 @@ func (w Window) Spectrum(sizes system.Sizes) [][][]float64 {
 func (h Head) Seam(s *system.System, sizes system.Sizes) (rms, relative float64) {
 	rng := system.Stream(0, system.ForVerdict, 1)
 	for i, after := range h.Windows[1:] {
-		points := s.Jittered([]expr.Place{{h.Time: after.Bases[h.Time].Axis.Min}}, 64, rng)
+		points := s.Jittered([]region.Place{{At: map[int]float64{h.Time: after.Bases[h.Time].Axis.Min}}}, 64, rng)
 		left := h.Windows[i].Jets(points, s.FieldJets())
 		for jet, jump := range after.Jets(points, s.FieldJets()) {
 			for k := range jump {

@@ -8,6 +8,7 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
@@ -43,12 +44,14 @@ func NewBatch(net *Net, s *system.System, size int, grid bool) *Batch {
 			if site.Rows != nil {
 				p.snapshots, p.series = net.sampling(site.Rows, share, grid)
 				p.grid = p.series != nil
+			} else {
+				p.grid = grid && b.factorises(site.Places[k])
 			}
 			for g, group := range net.Groups {
 				rows := 1
 				if p.byTime(g) {
 					rows = len(p.snapshots.times)
-				} else if site.Rows != nil || slices.ContainsFunc(group.Axes, func(a int) bool { _, fixed := site.Places[k][a]; return !fixed }) {
+				} else if site.Rows != nil || slices.ContainsFunc(group.Axes, func(a int) bool { return !expr.Place(site.Places[k]).Fixes(a) }) {
 					rows = share
 				}
 				p.rows, p.points = append(p.rows, rows), p.points*rows
@@ -63,14 +66,26 @@ func NewBatch(net *Net, s *system.System, size int, grid bool) *Batch {
 	return b
 }
 
+// factorises reports whether every combination of the groups' rows lies on the place again. Any other place is
+// sampled point by point.
+func (b *Batch) factorises(place region.Place) bool {
+	t, space := b.system.Time(), b.system.Space()
+	holdsSpace := func(g Group) bool {
+		return !slices.ContainsFunc(space, func(a int) bool { return !slices.Contains(g.Axes, a) })
+	}
+	return b.system.Domain.Plain(place) ||
+		slices.ContainsFunc(b.net.Groups, holdsSpace) && (place.Where == nil || !place.Where.Uses(t, t+1))
+}
+
 // byTime reports whether a group's rows are the times of snapshots.
 func (p piece) byTime(group int) bool { return p.snapshots != nil && p.snapshots.group == group }
 
 // Draw appends the input of one step: for each piece its groups' rows, and for snapshots off a grid the one that each
-// point is in. The known parts of a site's residuals follow its pieces.
+// point is in. The known parts of a site's residuals follow its pieces, and then its integrals.
 func (b *Batch) Draw(input []float64, rng *rand.Rand) []float64 {
 	for site, pieces := range b.pieces {
 		drawn, at := b.system.Draw(site, b.size, rng), 0
+		integrals := expr.Integrals(b.system.Residuals(site)...)
 		var points system.Points
 		for _, p := range pieces {
 			own := drawn.Slice(at, at+p.share)
@@ -87,11 +102,11 @@ func (b *Batch) Draw(input []float64, rng *rand.Rand) []float64 {
 			for i := 0; i < p.share && p.snapshots != nil && !p.grid; i++ {
 				input = append(input, float64(p.snapshots.index(own, i)))
 			}
-			if b.knowns[site] != nil {
+			if b.knowns[site] != nil || integrals != nil {
 				points = points.Append(b.expand(site, p, own))
 			}
 		}
-		input = appendKnowns(input, b.knowns[site], points)
+		input = b.net.appendIntegrals(appendKnowns(input, b.knowns[site], points), integrals, points)
 	}
 	return input
 }
@@ -113,10 +128,12 @@ func (b *Batch) expand(site int, p piece, rows system.Points) system.Points {
 	points, repeat := make(system.Points, len(rows)), p.points
 	for g, group := range b.net.Groups {
 		repeat /= p.rows[g]
-		for _, a := range group.Axes {
-			points[a] = make([]float64, p.points)
-			for i := range points[a] {
-				points[a][i] = rows[a][i/repeat%p.rows[g]]
+		for _, axis := range group.Axes {
+			for a := axis; a < len(rows); a += len(b.net.Axes) { // The normal along an axis goes with it.
+				points[a] = make([]float64, p.points)
+				for i := range points[a] {
+					points[a][i] = rows[a][i/repeat%p.rows[g]]
+				}
 			}
 		}
 	}
@@ -126,12 +143,16 @@ func (b *Batch) expand(site int, p piece, rows system.Points) system.Points {
 // Losses builds each term's mean square, as a vector, from an input that Draw made.
 func (b *Batch) Losses(w Weights, input *graph.Node) *graph.Node {
 	in := reader{input: input}
+	forward := &pass{Net: b.net, weights: w}
 	var queries []query
 	sites, points := make([]leaves, len(b.pieces)), make([]int, len(b.pieces))
 	for site, pieces := range b.pieces {
 		l := b.net.laplacianOf(b.system.Residuals(site))
 		for _, p := range pieces {
 			q := query{coordinates: make([]node, len(b.net.Axes)), grid: p.grid, jets: expr.Jets(b.system.Residuals(site)...), laplacian: l}
+			if q.jets == nil { // Only integrals hold a field here.
+				q.jets = []expr.Jet{{}}
+			}
 			for g, group := range b.net.Groups {
 				for _, a := range group.Axes {
 					q.coordinates[a] = in.column(p.rows[g])
@@ -142,9 +163,12 @@ func (b *Batch) Losses(w Weights, input *graph.Node) *graph.Node {
 			}
 			queries, points[site] = append(queries, q), points[site]+p.points
 		}
-		sites[site] = leaves{map[expr.Jet]node{}, in.knowns(b.knowns[site], points[site]), unknownValues(b.system.Unknowns, w[len(w)-1]), input}
+		own := leaves{jets: map[expr.Jet]node{}, nodes: in.knowns(b.knowns[site], points[site]), like: input}
+		own.unknowns = unknownValues(b.system.Unknowns, w[len(w)-1])
+		own.integrals = forward.integrals(&in, own.unknowns, expr.Integrals(b.system.Residuals(site)...), points[site])
+		sites[site] = own
 	}
-	answers := (&pass{Net: b.net, weights: w}).run(queries)
+	answers := forward.run(queries)
 	for site, pieces := range b.pieces {
 		for _, jet := range expr.Jets(b.system.Residuals(site)...) {
 			if answers[0][jet] == nil { // It is part of a Laplacian.

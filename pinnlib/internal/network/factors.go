@@ -14,14 +14,20 @@ type Probe struct {
 }
 
 // InputSize is the length of the probe's input.
-func (n *Net) InputSize(p Probe) int { return p.Points * (len(n.Axes) + len(p.Expr.Knowns())) }
+func (n *Net) InputSize(p Probe) int {
+	size := p.Points * (len(n.Axes) + len(p.Expr.Knowns()))
+	for _, in := range expr.Integrals(p.Expr) {
+		size += n.InputSize(nodesProbe(in, p.Points)) + len(in.Rule().Weights)
+	}
+	return size
+}
 
 // Input lays the points out for a probe of e.
 func (n *Net) Input(e *expr.Expr, points system.Points) (input []float64) {
 	for a, axis := range n.Axes {
 		input = appendUnit(input, axis, points[a])
 	}
-	return appendKnowns(input, e.Knowns(), points)
+	return n.appendIntegrals(appendKnowns(input, e.Knowns(), points), expr.Integrals(e), points)
 }
 
 // Values builds the probe's value at each point.
@@ -36,6 +42,7 @@ func (p *pass) probe(unknowns []node, probe Probe, input node) node {
 		q.coordinates = append(q.coordinates, in.column(probe.Points))
 	}
 	l := leaves{nodes: in.knowns(probe.Expr.Knowns(), probe.Points), unknowns: unknowns, like: input}
+	l.integrals = p.integrals(&in, unknowns, expr.Integrals(probe.Expr), probe.Points)
 	if q.jets == nil {
 		q.jets = []expr.Jet{{}} // The factors of an expression with no field are zeros of the usual shape.
 	}
@@ -49,7 +56,7 @@ func (p *pass) probe(unknowns []node, probe Probe, input node) node {
 type Factors []struct{ In, Adjoint *graph.Node }
 
 // Factors builds the probe's values and the factors of their Jacobian. Points do not interact, so one
-// gradient of the sum gives every point's adjoints.
+// gradient of the sum gives every point's adjoints. The probe must not be Nonlocal.
 func (n *Net) Factors(w Weights, unknowns []system.Unknown, probe Probe, input *graph.Node) (*graph.Node, Factors) {
 	p := &pass{Net: n, weights: w, taps: make([][]tap, n.Depth+1)}
 	var raw node // a copy of the unknowns for each point

@@ -88,5 +88,5 @@ func agree(t *testing.T, what any, got, want []float64, tolerance float64) {
 }
 
 func somePoints(s *system.System) system.Points {
-	return s.Uniform(nil, 5, system.Stream(2, system.ForChecking, 0))
+	return s.Uniform(system.Everywhere[0], 5, system.Stream(2, system.ForChecking, 0))
 }

@@ -2,7 +2,6 @@ package network
 
 import (
 	"iter"
-	"reflect"
 	"slices"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
@@ -51,7 +50,7 @@ func (n *Net) laplacianOf(residuals []*expr.Expr) (l laplacian) {
 		for field := range n.Scale {
 			for _, r := range residuals {
 				by := func(axis int) *expr.Expr { return r.Partial(expr.Field(expr.Jet{Field: field, Order: along(axis, 2)})) }
-				if !reflect.DeepEqual(by(a), by(b)) {
+				if !expr.Equal(by(a), by(b)) {
 					return false
 				}
 			}

@@ -12,10 +12,11 @@ import (
 
 // leaves gives an expression its inputs in a graph. Known parts come from the host, in float64.
 type leaves struct {
-	jets     map[expr.Jet]node
-	nodes    map[*expr.Expr]node // known parts, and whatever has been built
-	unknowns []node
-	like     node
+	jets      map[expr.Jet]node
+	nodes     map[*expr.Expr]node // known parts, and whatever has been built
+	integrals map[*expr.Integral]node
+	unknowns  []node
+	like      node
 }
 
 // reader cuts one flat input into pieces.
@@ -76,13 +77,18 @@ var (
 	unary = map[expr.Op]func(node) node{
 		expr.OpNeg: graph.Neg, expr.OpSign: graph.Sign, expr.OpSin: graph.Sin, expr.OpCos: graph.Cos, expr.OpExp: graph.Exp,
 		expr.OpLog: graph.Log, expr.OpSqrt: graph.Sqrt, expr.OpAbs: graph.Abs, expr.OpTanh: graph.Tanh, expr.OpErf: graph.Erf,
+		expr.OpErfc: func(x node) node { return graph.OneMinus(graph.Erf(x)) },
+		expr.OpAtan: func(x node) node { return atan2(x, graph.OnesLike(x)) },
+		expr.OpAsin: func(x node) node { return atan2(x, graph.Sqrt(graph.OneMinus(graph.Square(x)))) },
+		expr.OpAcos: func(x node) node { return atan2(graph.Sqrt(graph.OneMinus(graph.Square(x))), x) },
+		expr.OpSech: sech,
 		expr.OpTan:  func(x node) node { return graph.Div(graph.Sin(x), graph.Cos(x)) },
 		expr.OpCosh: func(x node) node { return times(graph.Add(graph.Exp(x), graph.Exp(graph.Neg(x))), 0.5) },
 		expr.OpSinh: func(x node) node { return times(graph.Sub(graph.Exp(x), graph.Exp(graph.Neg(x))), 0.5) },
 	}
 	binary = map[expr.Op]func(a, b node) node{
 		expr.OpAdd: graph.Add, expr.OpSub: graph.Sub, expr.OpMul: graph.Mul, expr.OpDiv: graph.Div,
-		expr.OpPow: graph.Pow, expr.OpMin: graph.Min, expr.OpMax: graph.Max,
+		expr.OpPow: graph.Pow, expr.OpMin: graph.Min, expr.OpMax: graph.Max, expr.OpAtan2: atan2,
 	}
 )
 
@@ -98,6 +104,12 @@ func (l leaves) build(e *expr.Expr, points int) (value node) {
 		value = l.jets[e.Jet]
 	case e.Op == expr.OpUnknown:
 		value = graph.BroadcastToDims(l.unknowns[e.Index], points)
+	case e.Op == expr.OpIntegral:
+		value = l.integrals[e.Integral]
+	case e.Op == expr.OpIf:
+		value = l.branch(e, points)
+	case e.Op == expr.OpBesselJ:
+		value = besselJ(e.Index, l.build(e.Args[0], points))
 	case len(e.Args) == 1:
 		value = unary[e.Op](l.build(e.Args[0], points))
 	case e.Op == expr.OpPow && e.Args[1].SmallWhole():
@@ -114,4 +126,25 @@ func (l leaves) build(e *expr.Expr, points int) (value node) {
 	}
 	l.nodes[e] = value
 	return value
+}
+
+// branch builds if(condition, a, b). Each side sees what is learned only where it is taken, so that a side which is
+// undefined elsewhere sends no NaN into the gradient.
+func (l leaves) branch(e *expr.Expr, points int) node {
+	holds := l.build(e.Args[0], points)
+	taken := graph.GreaterThan(holds, graph.ZerosLike(holds))
+	side := func(e *expr.Expr, taken node) node {
+		own := l
+		own.nodes = map[*expr.Expr]node{}
+		e.Walk(func(part *expr.Expr) bool {
+			if part.Known() {
+				own.nodes[part] = l.build(part, points)
+			} else if len(part.Args) == 0 {
+				own.nodes[part] = graph.Where(taken, l.build(part, points), graph.ZerosLike(holds))
+			}
+			return !part.Known()
+		})
+		return own.build(e, points)
+	}
+	return graph.Where(taken, side(e.Args[1], taken), side(e.Args[2], graph.LogicalNot(taken)))
 }

@@ -104,6 +104,9 @@ func (f Fit) factored(key string, unknowns []system.Unknown, b Block, build func
 
 // Diagonal is the squared norm of each row of the Jacobian.
 func (f Fit) Diagonal(unknowns []system.Unknown, b Block) (diagonal []float64) {
+	if Nonlocal(b.Expr) {
+		return f.nonlocalDiagonal(unknowns, b)
+	}
 	f.factored("diagonal", unknowns, b, func(factors Factors) []node { return []node{factors.Diagonal()} },
 		func(_ *engine.Program, out []engine.Array, count int) {
 			diagonal = append(diagonal, out[0].Take()[:count]...)
@@ -113,6 +116,9 @@ func (f Fit) Diagonal(unknowns []system.Unknown, b Block) (diagonal []float64) {
 
 // Jacobian is the derivative of each row by each parameter, row-major.
 func (f Fit) Jacobian(unknowns []system.Unknown, b Block) (jacobian []float64) {
+	if Nonlocal(b.Expr) {
+		return f.nonlocalJacobian(unknowns, b)
+	}
 	f.factored("jacobian", unknowns, b, func(factors Factors) []node { return []node{graph.Concatenate(factors.Jacobian(), 1)} },
 		func(_ *engine.Program, out []engine.Array, count int) {
 			jacobian = append(jacobian, out[0].Take()[:count*f.Size()]...)
@@ -141,6 +147,9 @@ func (n *Net) FactorSize(e *expr.Expr) (size int) {
 
 // Kernel is J·Jᵀ over all the blocks' rows, row-major. It leaves the unknowns out unless withUnknowns is set.
 func (f Fit) Kernel(unknowns []system.Unknown, blocks []Block, withUnknowns bool) []float64 {
+	if slices.ContainsFunc(blocks, func(b Block) bool { return Nonlocal(b.Expr) }) {
+		return f.nonlocalKernel(unknowns, blocks, withUnknowns)
+	}
 	type tile struct {
 		factors     []engine.Array
 		dims        [][]int

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
@@ -30,17 +31,17 @@ type Line struct {
 }
 
 // Lines cuts a function along an axis at a few irrational offsets within a place.
-func Lines(s *system.System, f Function, place expr.Place, axis int) (lines []Line) {
-	if _, fixed := place[axis]; fixed {
+func Lines(s *system.System, f Function, place region.Place, axis int) (lines []Line) {
+	if _, fixed := place.At[axis]; fixed {
 		return nil
 	}
 	count := 3
-	if len(place) == len(s.Axes)-1 {
+	if len(place.At) == len(s.Axes)-1 {
 		count = 1
 	}
 	for k := range count {
 		lines = append(lines, Line{At: func(coordinates []float64) []float64 {
-			return f(s.Grids([]expr.Place{place}, func(a int, _ expr.Place) []float64 {
+			return f(s.Grids([]region.Place{place}, func(a int, _ region.Place) []float64 {
 				if a == axis {
 					return coordinates
 				}
@@ -52,14 +53,24 @@ func Lines(s *system.System, f Function, place expr.Place, axis int) (lines []Li
 	return lines
 }
 
-// Known cuts all that the equations state outright: sources, coefficients, initial and boundary values.
+// Known cuts all that the equations state outright: sources, coefficients, initial and boundary values. It leaves out
+// what has no spectrum along a straight line: conditions, normals, values on a curved surface, and whatever is
+// undefined in a part of the box that the shape or the place cuts away.
 func Known(s *system.System, axis int) (lines []Line) {
 	for _, t := range s.Terms {
 		for _, known := range t.Residual.Knowns() {
+			if known.UsesNormal(len(s.Axes)) || known.Holds((*expr.Expr).IsCondition) {
+				continue
+			}
 			for _, place := range s.Sites[t.Site].Places {
+				if place.On != nil || place.Boundary {
+					continue
+				}
 				for _, line := range Lines(s, func(p system.Points) []float64 { return known.Eval(expr.Env{Columns: p}) }, place, axis) {
-					line.Term = t.Name
-					lines = append(lines, line)
+					if s.Domain.Plain(place) || !slices.ContainsFunc(line.At(Midpoints(s.Axes[axis], Samples)), system.NotFinite) {
+						line.Term = t.Name
+						lines = append(lines, line)
+					}
 				}
 			}
 		}

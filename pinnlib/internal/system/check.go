@@ -27,12 +27,14 @@ type Check struct {
 }
 
 // Relative is a term's residual free of units: 0 is exact, and 1 is no better than a guess.
-func (c Check) Relative(term int) float64 {
-	switch r := c.RMS[term]; {
-	case r == 0:
+func (c Check) Relative(term int) float64 { return relative(c.RMS[term], c.Scale[term]) }
+
+func relative(rms, scale float64) float64 {
+	switch {
+	case rms == 0:
 		return 0
-	case r < c.Scale[term]:
-		return r / c.Scale[term]
+	case rms < scale:
+		return rms / scale
 	}
 	return 1 // also for NaN
 }
@@ -54,20 +56,17 @@ func (s *System) Check(u Solution, n int, rng *rand.Rand, atLeast Sizes) Check {
 	c := s.measure(u, n, rng, atLeast)
 	gains := make([]map[expr.Jet]float64, len(s.Terms))
 	for site := range s.Sites {
-		env := s.Env(u, s.Cover(site, n, rng), s.Residuals(site)...)
+		env := s.AccurateEnv(u, s.atFewTimes(site, s.Cover(site, n, rng)), s.Residuals(site)...)
 		for i, t := range s.Terms {
 			if t.Site != site {
 				continue
 			}
-			c.RMS[i], gains[i] = RMS(t.Residual.Eval(env)), map[expr.Jet]float64{}
-			for _, jet := range expr.Jets(t.Residual) {
-				gains[i][jet] = RMS(t.Residual.Partial(expr.Field(jet)).Eval(env))
-			}
+			c.RMS[i], gains[i] = RMS(t.Residual.Eval(env)), s.gains(u, t.Residual, env)
 		}
 	}
 	// scale adds up the jets of one field, or of all the others, each at least deviation/lengthᵏ.
 	scale := func(term, field int, own bool, deviation func(f int) float64) (sum float64) {
-		for _, jet := range expr.Jets(s.Terms[term].Residual) {
+		for _, jet := range s.Terms[term].Jets() {
 			if (jet.Field == field) == own {
 				sum += gains[term][jet] * max(c.Sizes[jet], deviation(jet.Field)/s.lengths(jet.Order))
 			}
@@ -81,7 +80,7 @@ func (s *System) Check(u Solution, n int, rng *rand.Rand, atLeast Sizes) Check {
 		implied := math.Inf(1)
 		for i := range s.Terms {
 			var gain float64
-			for _, jet := range expr.Jets(s.Terms[i].Residual) {
+			for _, jet := range s.Terms[i].Jets() {
 				if jet.Field == f {
 					gain += gains[i][jet] / s.lengths(jet.Order)
 				}
@@ -103,10 +102,43 @@ func (s *System) Check(u Solution, n int, rng *rand.Rand, atLeast Sizes) Check {
 	return c
 }
 
+// gains is the size of ∂e/∂jet for each jet, with those that act through an integral.
+func (s *System) gains(u Solution, e *expr.Expr, env expr.Env) map[expr.Jet]float64 {
+	gains := map[expr.Jet]float64{}
+	for _, jet := range expr.Jets(e) {
+		gains[jet] = RMS(e.Partial(expr.Field(jet)).Eval(env))
+	}
+	for _, in := range expr.Integrals(e) {
+		outer := RMS(e.Partial(in.Leaf()).Eval(env)) * floats.Sum(in.Rule().Weights)
+		nodes := Nodes(in, Points(env.Columns).Slice(0, 1))
+		for jet, inner := range s.gains(u, in.Integrand, s.Env(u, nodes, in.Integrand)) {
+			gains[jet] += outer * inner
+		}
+	}
+	return gains
+}
+
+// checkedTimes is how many times a check takes an integral at, since each costs an accurate quadrature.
+const checkedTimes = 16
+
+// atFewTimes moves points to a few of their own times, if the site has integrals that vary and its places allow it.
+func (s *System) atFewTimes(site int, points Points) Points {
+	t, places := s.Time(), s.Sites[site].Places
+	varies := slices.ContainsFunc(expr.Integrals(s.Residuals(site)...), func(in *expr.Integral) bool { return in.Time >= 0 })
+	if !varies || len(places) != 1 || places[0].Where != nil {
+		return points
+	}
+	times := slices.Sorted(slices.Values(points[t]))
+	for i := range points[t] {
+		points[t][i] = times[(2*(i%checkedTimes)+1)*len(times)/(2*checkedTimes)]
+	}
+	return points
+}
+
 func (s *System) measure(u Solution, n int, rng *rand.Rand, atLeast Sizes) Check {
 	c := Check{RMS: make([]float64, len(s.Terms)), Scale: make([]float64, len(s.Terms)), Sizes: Sizes{}, Means: make([]float64, len(s.Fields))}
 	jets := s.FieldJets()
-	for _, jet := range expr.Jets(s.Residuals(-1)...) {
+	for _, jet := range expr.Jets(expr.WithIntegrands(s.Residuals(-1)...)...) {
 		if !slices.Contains(jets, jet) {
 			jets = append(jets, jet)
 		}

@@ -4,78 +4,11 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
 )
-
-// Points holds one column an axis and, for data, one more an observed field.
-type Points [][]float64
-
-// Len is the number of points.
-func (p Points) Len() int {
-	if len(p) == 0 {
-		return 0
-	}
-	return len(p[0])
-}
-
-// Slice shares the points from one index up to another.
-func (p Points) Slice(from, to int) Points {
-	out := make(Points, len(p))
-	for a := range p {
-		out[a] = p[a][from:to:to]
-	}
-	return out
-}
-
-// Pick copies the points at the given indices.
-func (p Points) Pick(indices []int) Points {
-	out := make(Points, len(p))
-	for a := range p {
-		out[a] = make([]float64, len(indices))
-		for k, i := range indices {
-			out[a][k] = p[a][i]
-		}
-	}
-	return out
-}
-
-// Append adds the points of q, as the built-in append does.
-func (p Points) Append(q Points) Points {
-	if p == nil {
-		p = make(Points, len(q))
-	}
-	for a := range p {
-		p[a] = append(p[a], q[a]...)
-	}
-	return p
-}
-
-// Padded repeats the last point until there are n.
-func (p Points) Padded(n int) Points {
-	indices := make([]int, n)
-	for i := range indices {
-		indices[i] = min(i, p.Len()-1)
-	}
-	return p.Pick(indices)
-}
-
-// Product is the grid of the given coordinates, with the last axis varying fastest.
-func Product(coordinates ...[]float64) Points {
-	n := 1
-	for _, c := range coordinates {
-		n *= len(c)
-	}
-	points, repeat := make(Points, len(coordinates)), n
-	for a, c := range coordinates {
-		repeat /= max(len(c), 1)
-		points[a] = make([]float64, n)
-		for i := range n {
-			points[a][i] = c[i/repeat%len(c)]
-		}
-	}
-	return points
-}
 
 // Purpose separates the random streams that one seed gives.
 type Purpose uint64
@@ -107,14 +40,14 @@ func (s *System) Shares(site, batch int) []int {
 	shares := make([]int, len(places))
 	for i, place := range places {
 		shares[i] = max(1, (batch+len(places)-1-i)/len(places))
-		if len(place) == len(s.Axes) {
+		if len(place.At) == len(s.Axes) {
 			shares[i] = 1
 		}
 	}
 	return shares
 }
 
-// Draw samples a site uniformly, place after place.
+// Draw samples a site, place after place: uniformly, but that small features are sure of some points.
 func (s *System) Draw(site, batch int, rng *rand.Rand) (points Points) {
 	if rows := s.Sites[site].Rows; rows != nil {
 		if rows.Len() <= batch {
@@ -127,16 +60,60 @@ func (s *System) Draw(site, batch int, rng *rand.Rand) (points Points) {
 		return rows.Pick(indices)
 	}
 	for i, n := range s.Shares(site, batch) {
-		points = points.Append(s.Uniform(s.Sites[site].Places[i], n, rng))
+		if place := s.Sites[site].Places[i]; s.Simple(site) {
+			points = points.Append(s.Uniform(place, n, rng))
+		} else {
+			points = points.Append(PointsOf(s.sampler(place).Draw(n, rng), s.Sites[site].Normals))
+		}
 	}
 	return points
 }
 
-// Uniform draws n independent points of a place.
-func (s *System) Uniform(place expr.Place, n int, rng *rand.Rand) Points {
+// Simple reports whether a site's places are whole boxes, and its terms hold neither the normal nor a condition.
+// Each axis is then drawn by itself, and saved runs depend on those very points.
+func (s *System) Simple(site int) bool {
+	own := s.Sites[site]
+	return !own.Normals && !own.branches && !slices.ContainsFunc(own.Places, func(p region.Place) bool { return !s.Domain.Plain(p) })
+}
+
+// samplers keeps those that a system has made, since each costs a search of its place.
+type samplers struct {
+	sync.Mutex
+	places []region.Place
+	made   []*region.Sampler
+}
+
+func (s *System) sampler(place region.Place) *region.Sampler {
+	c := &s.samplers
+	c.Lock()
+	defer c.Unlock()
+	if i := slices.IndexFunc(c.places, func(p region.Place) bool { return samePlace(p, place) }); i >= 0 {
+		return c.made[i]
+	}
+	var switches []*expr.Expr
+	for _, t := range s.Terms {
+		if slices.ContainsFunc(s.Sites[t.Site].Places, func(p region.Place) bool { return samePlace(p, place) }) {
+			switches = append(switches, t.Switches()...)
+		}
+	}
+	sampler := s.Domain.Sampler(place, cutsOf(switches))
+	c.places, c.made = append(c.places, place), append(c.made, sampler)
+	return sampler
+}
+
+// cutsOf is the surfaces of the switches that geometry can follow, which are those with no Go function.
+func cutsOf(switches []*expr.Expr) []region.Surface {
+	return region.Surfaces(slices.DeleteFunc(switches, (*expr.Expr).CallsGo)...)
+}
+
+// Uniform draws n independent points of a place, without normals.
+func (s *System) Uniform(place region.Place, n int, rng *rand.Rand) Points {
+	if !s.Domain.Plain(place) {
+		return s.sampler(place).Uniform(n, rng).Points
+	}
 	points := make(Points, len(s.Axes))
 	for a, axis := range s.Axes {
-		value, fixed := place[a]
+		value, fixed := place.At[a]
 		points[a] = slices.Repeat([]float64{value}, n)
 		for i := 0; i < n && !fixed; i++ {
 			points[a][i] = axis.At(rng.Float64())
@@ -145,12 +122,13 @@ func (s *System) Uniform(place expr.Place, n int, rng *rand.Rand) Points {
 	return points
 }
 
-// Grids joins the product grids of a site's places, with the coordinates of each free axis from along.
-func (s *System) Grids(places []expr.Place, along func(axis int, place expr.Place) []float64) (points Points) {
+// Grids joins the product grids of some places, with the coordinates of each free axis from along. It heeds only the
+// axes that a place fixes, and so neither the shape nor a condition.
+func (s *System) Grids(places []region.Place, along func(axis int, place region.Place) []float64) (points Points) {
 	for _, place := range places {
 		coordinates := make([][]float64, len(s.Axes))
 		for a := range coordinates {
-			if value, fixed := place[a]; fixed {
+			if value, fixed := place.At[a]; fixed {
 				coordinates[a] = []float64{value}
 			} else {
 				coordinates[a] = along(a, place)
@@ -162,29 +140,38 @@ func (s *System) Grids(places []expr.Place, along func(axis int, place expr.Plac
 }
 
 // Everywhere is the whole domain as a list of places.
-var Everywhere = []expr.Place{{}}
+var Everywhere = []region.Place{{}}
 
-// Jittered covers places with about n points, on product grids with one random coordinate in each of
-// an axis's equal cells. No frequency can hide between them, and a linear head is quick on a grid.
-func (s *System) Jittered(places []expr.Place, n int, rng *rand.Rand) Points {
-	return s.Grids(places, func(a int, place expr.Place) []float64 {
-		cells := math.Ceil(math.Pow(float64(n)/float64(len(places)), 1/float64(len(s.Axes)-len(place))))
-		xs := make([]float64, int(cells))
-		for i := range xs {
-			xs[i] = s.Axes[a].At((float64(i) + rng.Float64()) / cells)
+// Jittered covers places evenly with about n points, without normals. A whole box gets a product grid with one random
+// coordinate in each of an axis's equal cells: no frequency can hide between them, and a linear head is quick on a grid.
+func (s *System) Jittered(places []region.Place, n int, rng *rand.Rand) (points Points) {
+	for _, place := range places {
+		if !s.Domain.Plain(place) {
+			points = points.Append(s.Uniform(place, max(1, n/len(places)), rng))
+			continue
 		}
-		return xs
-	})
+		cells := math.Ceil(math.Pow(float64(n)/float64(len(places)), 1/float64(len(s.Axes)-len(place.At))))
+		points = points.Append(s.Grids([]region.Place{place}, func(a int, _ region.Place) []float64 {
+			xs := make([]float64, int(cells))
+			for i := range xs {
+				xs[i] = s.Axes[a].At((float64(i) + rng.Float64()) / cells)
+			}
+			return xs
+		}))
+	}
+	return points
 }
 
 // Cover is about n fresh points of a site. A long table gives runs of neighbouring rows, which
 // share coordinates if it is a grid.
 func (s *System) Cover(site, n int, rng *rand.Rand) (points Points) {
 	rows := s.Sites[site].Rows
-	if rows == nil {
+	switch {
+	case rows == nil && s.Simple(site):
 		return s.Jittered(s.Sites[site].Places, n, rng)
-	}
-	if rows.Len() <= n {
+	case rows == nil:
+		return s.Draw(site, n, rng)
+	case rows.Len() <= n:
 		return rows
 	}
 	const run = 16

@@ -3,11 +3,12 @@
 package system
 
 import (
-	"maps"
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
 )
 
 // Axis is one side of the domain's box.
@@ -70,8 +71,11 @@ func (u Unknown) Slope(raw float64) float64 {
 // Site is where terms are sampled: a union of places, or the rows of a table.
 // Terms at one site share their points, and so their pass through the network.
 type Site struct {
-	Places []expr.Place // The whole domain is one place that fixes nothing.
-	Rows   Points       // the axes, then the observed values
+	Places  []region.Place // The whole domain is one place, the zero value.
+	Normals bool           // A residual holds the normal, so the points carry it in as many columns again as there are axes.
+	Rows    Points         // the axes, then the observed values
+
+	branches bool // A term holds a condition, which may pick out a thin layer.
 }
 
 // Term is one part of the loss: the mean square of a residual over a site.
@@ -79,7 +83,14 @@ type Term struct {
 	Name     string
 	Residual *expr.Expr
 	Site     int
+	// Stated, if not nil, is the residual with each d() as it was written, which keeps the jumps and fluxes.
+	Stated *expr.Expr
 }
+
+// Jets lists those of the residual and of its integrands.
+func (t Term) Jets() []expr.Jet { return expr.Jets(expr.WithIntegrands(t.Residual)...) }
+
+func (t Term) stated() *expr.Expr { return cmp.Or(t.Stated, t.Residual) }
 
 // System is a checked problem.
 type System struct {
@@ -88,6 +99,23 @@ type System struct {
 	Unknowns []Unknown
 	Sites    []Site
 	Terms    []Term
+	// Domain is the box of the Axes with its shape; see DomainOf.
+	Domain region.Domain
+	// Guess has, by field, the known expression from which a solve starts, or nil.
+	Guess   []*expr.Expr
+	Outputs []Output
+
+	samplers samplers
+}
+
+// DomainOf is the part of the axes' box where a shape, which may be nil, holds.
+func DomainOf(axes []Axis, shape *expr.Expr) region.Domain {
+	d := region.Domain{Shape: shape, Time: timeOf(axes)}
+	for _, a := range axes {
+		d.Box.Low, d.Box.High = append(d.Box.Low, a.Min), append(d.Box.High, a.Max)
+		d.Periodic = append(d.Periodic, a.Periodic)
+	}
+	return d
 }
 
 // Solution is anything that gives fields and their derivatives at points.
@@ -97,15 +125,20 @@ type Solution interface {
 	RawUnknowns() []float64
 }
 
-// Add appends a term that holds at the given places.
-func (s *System) Add(name string, residual *expr.Expr, places []expr.Place) {
-	site := slices.IndexFunc(s.Sites, func(o Site) bool { return slices.EqualFunc(o.Places, places, maps.Equal) })
+// Add appends a term that holds at the given places. Its residual may be as stated, or expanded.
+func (s *System) Add(name string, residual *expr.Expr, places []region.Place) {
+	site := slices.IndexFunc(s.Sites, func(o Site) bool { return slices.EqualFunc(o.Places, places, samePlace) })
 	if site < 0 {
 		site = len(s.Sites)
 		s.Sites = append(s.Sites, Site{Places: places})
 	}
-	s.Terms = append(s.Terms, Term{name, residual, site})
+	t := Term{Name: name, Residual: residual.Expanded(), Site: site, Stated: residual}
+	s.Sites[site].Normals = s.Sites[site].Normals || t.Residual.UsesNormal(len(s.Axes))
+	s.Sites[site].branches = s.Sites[site].branches || residual.Holds((*expr.Expr).IsCondition)
+	s.Terms = append(s.Terms, t)
 }
+
+func samePlace(p, q region.Place) bool { return expr.Place(p).Equal(expr.Place(q)) }
 
 // IsData reports whether a term fits observations.
 func (s *System) IsData(t Term) bool { return s.Sites[t.Site].Rows != nil }
@@ -119,8 +152,20 @@ func (s *System) Linear() bool {
 }
 
 // Time is the index of the axis t, or -1.
-func (s *System) Time() int {
-	return slices.IndexFunc(s.Axes, func(a Axis) bool { return a.Name == "t" })
+func (s *System) Time() int { return timeOf(s.Axes) }
+
+func timeOf(axes []Axis) int {
+	return slices.IndexFunc(axes, func(a Axis) bool { return a.Name == "t" })
+}
+
+// Space lists every axis but t.
+func (s *System) Space() (axes []int) {
+	for a := range s.Axes {
+		if a != s.Time() {
+			axes = append(axes, a)
+		}
+	}
+	return axes
 }
 
 // Residuals lists the residuals of the terms at a site, or at all sites if site is negative.
@@ -156,9 +201,4 @@ func (s *System) FieldJets() []expr.Jet {
 		jets[f].Field = f
 	}
 	return jets
-}
-
-// Env evaluates what the expressions need of a solution at the points.
-func (s *System) Env(u Solution, points Points, exprs ...*expr.Expr) expr.Env {
-	return expr.Env{Columns: points, Jets: u.Jets(points[:len(s.Axes)], expr.Jets(exprs...)), Unknowns: s.Values(u.RawUnknowns())}
 }
