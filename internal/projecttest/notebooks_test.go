@@ -1,4 +1,4 @@
-package lab_test
+package projecttest
 
 import (
 	"encoding/json"
