@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -12,7 +13,9 @@ import (
 // COMSOL puts each time in a column of its own, as "u (1) @ t=0.1", and then there is one for each time.
 type reading struct {
 	columns    []column
-	parameters []string // values that count as further cells, after those under the header
+	setting    string    // what follows the "@"
+	parameters []string  // its values, which count as further cells after those under the header
+	point      []float64 // those of them that are axes
 }
 
 var (
@@ -41,22 +44,23 @@ func (l Layout) readings(names []string) ([]reading, error) {
 		return nil, err
 	}
 	var readings []reading
-	seen := map[string]string{}
 	for _, setting := range settings {
 		r, err := l.readingAt(setting, names, slices.Concat(places[""], places[setting]))
 		if err != nil {
 			return nil, err
 		}
-		point := r.fixedAxes(len(names))
-		if other, ok := seen[point]; ok {
-			return nil, fmt.Errorf("%w tells %q from %q; make that parameter an axis, or pick one column by its full name, "+
-				"as in columns = { u = %q }", errMissing, other, setting, names[places[setting][0]])
-		}
 		if len(readings) > 0 && !slices.Equal(newTable(r.columns).Names, newTable(readings[0].columns).Names) {
 			return nil, fmt.Errorf("%w for some field at %q or at %q; export the same expressions at each",
 				errMissing, settings[0], setting)
 		}
-		seen[point], readings = setting, append(readings, r)
+		readings = append(readings, r)
+	}
+	slices.SortStableFunc(readings, func(a, b reading) int { return slices.Compare(a.point, b.point) })
+	for i, r := range readings[1:] {
+		if slices.Equal(r.point, readings[i].point) {
+			return nil, fmt.Errorf("%w tells %q from %q; make that parameter an axis, or pick one column by its full name, "+
+				"as in columns = { u = %q }", errMissing, readings[i].setting, r.setting, names[places[r.setting][0]])
+		}
 	}
 	return readings, nil
 }
@@ -72,21 +76,16 @@ func (l Layout) readingAt(setting string, names []string, places []int) (r readi
 		places = append(places, len(names)+len(r.parameters))
 		available, r.parameters = append(available, pair[1]), append(r.parameters, pair[2])
 	}
+	r.setting = setting
 	r.columns, err = l.match(available, ofColumns)
 	for k, c := range r.columns {
 		r.columns[k].index = places[c.index]
-	}
-	return r, err
-}
-
-// fixedAxes lists the values of the axes that are parameters, under a header of some width.
-func (r reading) fixedAxes(width int) (values string) {
-	for _, c := range r.columns {
-		if c.axis && c.index >= width {
-			values += r.parameters[c.index-width] + ","
+		if p := places[c.index] - len(names); c.axis && p >= 0 {
+			v, _ := strconv.ParseFloat(r.parameters[p], 64) // what is no number is reported with the first row
+			r.point = append(r.point, v)
 		}
 	}
-	return values
+	return r, err
 }
 
 // rejoin mends the names that a separator within them has split, such as "T (K) @ t=1, nu=2" or "d(u,x)".

@@ -55,7 +55,7 @@ func findHeader(rows []row, layout Layout) (header, error) {
 		}
 		// Complain of the line that looks most like a header.
 		words := countWords(r.cells)
-		if layout.numbersColumns() {
+		if layout.numbersColumns() || r.comment == '%' {
 			words = len(trimEmpty(r.cells))
 		}
 		if words > likeliest && (r.separator != ' ' || likeliest == 1 || r.comment != 0) {

@@ -163,7 +163,7 @@ func tidy(name string) string {
 	return strings.Join(strings.Fields(strings.TrimLeft(name, commentSigns)), " ")
 }
 
-var unitSuffix = regexp.MustCompile(`(?s)\s*(\(.*\)|\[.*\])$`)
+var unitSuffix = regexp.MustCompile(`(?s)\s*(\(.*\)|\[.*\]|（.*）)$`)
 
 func withoutUnit(name string) string { return unitSuffix.ReplaceAllString(name, "") }
 

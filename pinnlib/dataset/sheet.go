@@ -81,8 +81,15 @@ func (s *sheet) start() error {
 		for err == nil && line <= s.above() {
 			row, line, err = read()
 		}
-		// A row does not hold its last empty cells, and notes may stand to the right of the table.
-		clear(cells[copy(cells, row):])
+		// Only the cells in use count, since notes and other tables may stand beside them.
+		clear(cells)
+		for _, r := range s.readings {
+			for _, c := range r.columns {
+				if c.index < min(len(row), len(cells)) {
+					cells[c.index] = row[c.index]
+				}
+			}
+		}
 		return cells, line, err
 	}
 	return s.refuseDates()

@@ -76,7 +76,7 @@ var savedForms = map[string]string{
 	"COMSOL":           comsolTitle + "% X       t        u (m/s)\n1.125     0        -2.5\n0.5       1000     NaN\n",
 	"COMSOL CSV":       comsolTitle + "% X,d(u,x) (1/s),t,u (m/s)\n1.125,7,0,-2.5\n0.5,7,1000,NaN\n",
 	"COMSOL table":     comsolTitle + "% x   Heat flux (W), Point: 1   t (s)   u\n1.125 7 0 -2.5\n0.5 7 1000 NaN\n",
-	"typed":            "x (m), t [s] , U (m/s)\n1.125, 0, \u22122.5\n+.5,\u00a01e3, n/a\n",
+	"typed":            "x （m）, t [s] , U (m/s)\n1.125, 0, \u22122.5\n+.5,\u00a01e3, n/a\n",
 }
 
 func TestSavedFormsReadAsClean(t *testing.T) {
@@ -248,7 +248,7 @@ func TestComplexText(t *testing.T) {
 var comsolTimes = []string{
 	"% X     u (1) @ t=2     u (1) @ t=4\n0   2   4\n0.5   7   9\n1   12   14\n",
 	"% X   u @ t=2, nu=1 w (m/s) @ t=2, nu=1 u @ t=4, nu=1 w (m/s) @ t=4, nu=1\n0 2 0 4 0\n0.5 7 0 9 0\n1 12 0 14 0\n",
-	"% X,u (K) @ nu=1, t=2,u (K) @ nu=1, t=4\n0,2,4\n0.5,7,9\n1,12,14\n",
+	"% X,u (K) @ nu=1, t=4,u (K) @ nu=1, t=2\n0,4,2\n0.5,9,7\n1,14,12\n",
 }
 
 func TestCOMSOLTimesBecomeRows(t *testing.T) {

@@ -32,7 +32,7 @@ sheet = book.create_sheet("Run 1")
 for line in [["Run 1"], [], ["x\n(m)", "t", "u"], [None, "s", "K"], *rows.tolist()]:
     sheet.append(line)
 sheet["A7"].number_format = "0"
-sheet["E6"] = sheet["E13"] = "a remark"
+sheet["E3"], sheet["E6"], sheet["E13"] = "remarks", "probe moved", "end of run"
 old = book.create_sheet("Old")
 old.sheet_state = "hidden"
 for line in [["x", "t", "u"], [0, 1, 2]]:
