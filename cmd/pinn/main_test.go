@@ -157,7 +157,7 @@ func TestBadCommandLines(t *testing.T) {
 		"solve mine.toml --from nowhere":             "--from",
 		"solve mine.toml --seed 1 --out runs/mine":   "differs in its seed",
 		"setup --source elsewhere":                   "unknown plugin source",
-		"predict runs/mine":                          `"at"`,
+		"predict runs/mine":                          "[at grid]",
 		"predict nowhere --at points.csv":            "nowhere",
 		"predict runs/mine --at nowhere.csv":         "nowhere.csv",
 		"predict runs/mine --at short.csv":           `"t"`,

@@ -17,10 +17,7 @@ import (
 // a spreadsheet would run as a formula gets a leading apostrophe, which [Read]
 // ignores.
 func WriteCSV(w io.Writer, t *Table) error {
-	if len(t.Names) != len(t.Columns) {
-		return fmt.Errorf("the table has %d names for %d columns", len(t.Names), len(t.Columns))
-	}
-	if err := t.checkLengths(); err != nil {
+	if err := t.checkNames(); err != nil {
 		return err
 	}
 	names := slices.Clone(t.Names)
@@ -54,6 +51,14 @@ func AppendCSV(w io.Writer, t *Table) error {
 		}
 	}
 	return out.Flush()
+}
+
+// checkNames is checkLengths for a table that is written with its names.
+func (t *Table) checkNames() error {
+	if len(t.Names) != len(t.Columns) {
+		return fmt.Errorf("the table has %d names for %d columns", len(t.Names), len(t.Columns))
+	}
+	return t.checkLengths()
 }
 
 func (t *Table) checkLengths() error {
@@ -92,7 +97,7 @@ func WriteNPZ(w io.Writer, arrays map[string]Array) error {
 	return zipped.Close()
 }
 
-// writeNPY writes version 1.0 of the format; npyio cannot give a flat slice a shape.
+// writeNPY writes version 1.0 of the format.
 func writeNPY(w io.Writer, a Array) error {
 	dict := "{'descr': '<f8', 'fortran_order': False, 'shape': ("
 	for _, length := range a.Shape {

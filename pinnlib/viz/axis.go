@@ -187,7 +187,7 @@ func framed(title string, x, y axis, width, height vg.Length, grid bool, inside 
 	left, drawY := y.upright(height, -1)
 	label := text{x.label, labelSize}.wrap(width - left - 2*gap)
 	const numbers = tickLength + lineSpacing*smallSize + 3
-	return cell{title, left, 2 * gap, numbers + label.height(), func(c draw.Canvas, _ vg.Rectangle) {
+	return cell{title: title, left: left, right: 2 * gap, bottom: numbers + label.height(), paint: func(c draw.Canvas, _ vg.Rectangle) {
 		faint := draw.LineStyle{Color: color.Gray{Y: 0xe8}, Width: 0.5}
 		for _, t := range x.ticks(c.Size().X, text.width) {
 			c.StrokeLine2(pen(), c.X(t.at), c.Min.Y, c.X(t.at), c.Min.Y-t.length())

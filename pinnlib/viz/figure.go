@@ -35,6 +35,7 @@ type cell struct {
 	title               string
 	left, right, bottom vg.Length
 	paint               func(area draw.Canvas, whole vg.Rectangle)
+	spare               vg.Length // of the data area's height, which the panel does not need
 }
 
 const gap vg.Length = 8
@@ -80,9 +81,11 @@ func (f Figure) layout() (vg.Point, func(draw.Canvas), error) {
 		titleOf := func(p cell) text {
 			return text{p.title, titleSize}.wrap(cellWidth - gap - max(p.left-p.right, p.right-p.left))
 		}
+		spare := height
 		for _, p := range row {
-			titles, bottom = max(titles, titleOf(p).height()), max(bottom, p.bottom)
+			titles, bottom, spare = max(titles, titleOf(p).height()), max(bottom, p.bottom), min(spare, p.spare)
 		}
+		height := height - spare
 		y -= titles + gap/2
 		for j, p := range row {
 			x := gap + vg.Length(j)*cellWidth

@@ -21,17 +21,26 @@ type Heatmap struct {
 	Values                []float64 // Values[i*len(Y)+j] is at (X[i], Y[j])
 	XRange, YRange        Range
 	Square                bool // keep the data area square, as for a square domain
+	ToScale               bool // draw a unit of X as long as a unit of Y, as for a domain in space
+
+	// Flow, if set, is a vector's components along X and Y, laid out as Values. Its streamlines are drawn.
+	Flow [2][]float64
 
 	ColorLabel string
 	ColorRange Range
 	ColorGroup string // a figure's heat maps that name the same group are fitted to one colour range
 	Diverging  bool   // blue to red, and centred on zero unless ColorRange or LogColor is set
 	LogColor   bool   // values that are not positive get the lowest colour
+
+	inside func(x, y float64) bool // places the edge between values and gaps more finely than the grid can
 }
 
 func (h Heatmap) check() error {
 	if len(h.Values) != len(h.X)*len(h.Y) {
 		return fmt.Errorf("a grid of %d X by %d Y needs %d Values, got %d", len(h.X), len(h.Y), len(h.X)*len(h.Y), len(h.Values))
+	}
+	if u, v := len(h.Flow[0]), len(h.Flow[1]); (h.Flow[0] != nil || v > 0) && (u != len(h.Values) || v != u) {
+		return fmt.Errorf("each component of Flow needs %d values, as in Values; got %d and %d", len(h.Values), u, v)
 	}
 	for k, grid := range [][]float64{h.X, h.Y} {
 		for i, v := range grid {
@@ -82,10 +91,19 @@ func (h Heatmap) arrange(f Figure, width, height vg.Length) (cell, error) {
 	const barWidth = 8
 	colors := colorMap(h.Diverging)
 	scaleWidth, drawScale := z.upright(height, +1)
+	aspect, spare := vg.Length(1), vg.Length(0)
+	if h.ToScale {
+		aspect = vg.Length((x.hi - x.lo) / (y.hi - y.lo))
+		left, _ := y.upright(height, -1)
+		spare = max(0, height-(width-left-gap-barWidth-scaleWidth)/aspect)
+		height -= spare
+		scaleWidth, drawScale = z.upright(height, +1)
+	}
 	right := gap + barWidth + scaleWidth
 	p := framed(h.Title, x, y, width-right, height, false, func(c draw.Canvas) {
 		pixels := c.Size().Scale(dotsPerInch / vg.Inch)
-		c.DrawImage(c.Rectangle, h.raster(footprints(h.X, x, int(pixels.X)), footprints(h.Y, y, int(pixels.Y)), z, colors))
+		c.DrawImage(c.Rectangle, h.raster(x, y, z, max(1, int(pixels.X)), max(1, int(pixels.Y)), colors))
+		h.drawFlow(c, x, y)
 
 		bar := image.NewPaletted(image.Rect(0, 0, barWidth, len(colors)), colors)
 		for i := range bar.Pix {
@@ -96,11 +114,11 @@ func (h Heatmap) arrange(f Figure, width, height vg.Length) (cell, error) {
 		outline(c, c.Rectangle)
 		drawScale(c)
 	})
-	p.right = right
-	if paint := p.paint; h.Square {
+	p.right, p.spare = right, spare
+	if paint := p.paint; h.Square || h.ToScale {
 		p.paint = func(c draw.Canvas, whole vg.Rectangle) {
-			side := min(c.Size().X, c.Size().Y)
-			c.Rectangle = rectangle(c.X(0.5)-side/2, c.Max.Y-side, c.X(0.5)+side/2, c.Max.Y)
+			across := min(c.Size().X, c.Size().Y*aspect)
+			c.Rectangle = rectangle(c.X(0.5)-across/2, c.Max.Y-across/aspect, c.X(0.5)+across/2, c.Max.Y)
 			paint(c, whole)
 		}
 	}
@@ -133,11 +151,10 @@ func footprints(grid []float64, a axis, pixels int) []footprint {
 		for k := 1 - samples; k < samples; k++ {
 			offset := float64(k) / float64(samples)
 			at, weight := centre+offset*radius*pixel, (1-math.Abs(offset))/float64(samples)
-			i, _ := slices.BinarySearch(grid, at)
-			i = min(max(i, 1), len(grid)-1)
-			t := min(max((at-grid[i-1])/(grid[i]-grid[i-1]), 0), 1)
-			weights[i-1] += weight * (1 - t)
-			weights[i] += weight * t
+			i, t := locate(grid, at)
+			t = min(max(t, 0), 1)
+			weights[i] += weight * (1 - t)
+			weights[i+1] += weight * t
 		}
 		for index, weight := range weights {
 			prints[p] = append(prints[p], share{index, weight})
@@ -147,7 +164,8 @@ func footprints(grid []float64, a axis, pixels int) []footprint {
 	return prints
 }
 
-func (h Heatmap) raster(columns, rows []footprint, z axis, colors color.Palette) *image.Paletted {
+func (h Heatmap) raster(x, y, z axis, width, height int, colors color.Palette) *image.Paletted {
+	columns, rows := footprints(h.X, x, width), footprints(h.Y, y, height)
 	levels := make([]float64, len(h.Values))
 	for i, v := range h.Values {
 		if levels[i] = math.NaN(); (axis{}).shows(v) {
@@ -165,8 +183,12 @@ func (h Heatmap) raster(columns, rows []footprint, z axis, colors color.Palette)
 					}
 				}
 			}
+			shown := known >= 0.5
+			if h.inside != nil && known > 0 && known < 1-1e-9 {
+				shown = h.inside(x.lo+(x.hi-x.lo)*(float64(i)+0.5)/float64(width), y.lo+(y.hi-y.lo)*(float64(j)+0.5)/float64(height))
+			}
 			index := float64(len(colors))
-			if known >= 0.5 {
+			if shown {
 				index = math.Round(sum / known)
 			}
 			img.SetColorIndex(i, len(rows)-1-j, uint8(index))

@@ -13,16 +13,18 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
+	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/multiscalepinn/multiscalepinn/internal/whole"
 )
 
-// Save writes the figure as PNG or PDF, by the path's extension, creating its folder if need be.
+// Save writes the figure as PNG, SVG or PDF, by the path's extension, creating its folder if need be.
 // The file appears whole or not at all.
 func (f Figure) Save(path string) error {
-	encode, ok := map[string]func() ([]byte, error){".png": f.PNG, ".pdf": f.pdf}[strings.ToLower(filepath.Ext(path))]
+	encoders := map[string]func() ([]byte, error){".png": f.PNG, ".svg": f.svg, ".pdf": f.pdf}
+	encode, ok := encoders[strings.ToLower(filepath.Ext(path))]
 	if !ok {
-		return fmt.Errorf("saving figure %q: the name must end in .png or .pdf", path)
+		return fmt.Errorf("saving figure %q: the name must end in .png, .svg or .pdf", path)
 	}
 	data, err := encode()
 	if err != nil {
@@ -33,23 +35,47 @@ func (f Figure) Save(path string) error {
 
 // PNG returns the figure at 150 dots an inch. The same figure always gives the same bytes.
 func (f Figure) PNG() ([]byte, error) {
+	img, err := f.image()
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = png.Encode(&out, img)
+	return out.Bytes(), err
+}
+
+func (f Figure) image() (*image.RGBA, error) {
 	size, paint, err := f.layout()
 	if err != nil {
 		return nil, err
 	}
 	canvas := vgimg.NewWith(vgimg.UseWH(size.X, size.Y), vgimg.UseDPI(dotsPerInch))
 	paint(draw.New(canvas))
-	var out bytes.Buffer
-	err = png.Encode(&out, canvas.Image())
-	return out.Bytes(), err
+	return canvas.Image().(*image.RGBA), nil
+}
+
+func (f Figure) svg() ([]byte, error) {
+	data, err := f.vector(func(size vg.Point) vg.CanvasWriterTo {
+		canvas := vgsvg.New(size.X, size.Y)
+		canvas.SetColor(color.White) // On a dark page, black text needs its paper.
+		canvas.Fill(vg.Rectangle{Max: size}.Path())
+		return canvas
+	})
+	// gonum calls its PNG images JPEG, and does not let them stretch to their rectangles.
+	const written, meant = `xlink:href="data:image/jpg`, `preserveAspectRatio="none" xlink:href="data:image/png`
+	return bytes.ReplaceAll(data, []byte(written), []byte(meant)), err
 }
 
 func (f Figure) pdf() ([]byte, error) {
+	return f.vector(func(size vg.Point) vg.CanvasWriterTo { return pdfCanvas{vgpdf.New(size.X, size.Y)} })
+}
+
+func (f Figure) vector(newCanvas func(size vg.Point) vg.CanvasWriterTo) ([]byte, error) {
 	size, paint, err := f.layout()
 	if err != nil {
 		return nil, err
 	}
-	canvas := pdfCanvas{vgpdf.New(size.X, size.Y)}
+	canvas := newCanvas(size)
 	paint(draw.New(canvas))
 	var out bytes.Buffer
 	_, err = canvas.WriteTo(&out)

@@ -12,77 +12,83 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
-// Solution draws a solve: each field, its error if the problem has Exact, and the history of the losses,
-// the error and the unknowns. Where the periods are too many to see, it adds a zoom. Of three axes or more
-// it shows the first two in space, at the last time.
+// Solution draws a solve under its equations: each field, its error if the problem has Exact, the streamlines of a
+// flow, and the history of the losses, the error and the unknowns. Where the periods are too many to see, it adds a
+// zoom. Of three axes or more it shows the first two in space, on three slices or at three times.
 func Solution(r *pinnlib.Result) (Figure, error) {
 	if r == nil || r.Model == nil {
 		return Figure{}, errors.New("the result has no model to draw; check the error from Solve")
 	}
-	p := r.Model.Problem()
-	points := 24_000
-	if r.Backend == "go" {
-		points /= 4
-	}
-	views, err := viewsOf(r.Model, points)
+	s, err := Plot{}.scene(r.Model, false)
 	if err != nil {
 		return Figure{}, err
 	}
+	points := solutionPoints / min(len(s.sections), 2)
+	if r.Backend == "go" {
+		points /= 4
+	}
 	notes := []string{r.Verdict}
+	if r.Method != "" {
+		notes = []string{r.Method + ", " + r.Architecture + ".", r.Verdict}
+	}
 	first := func(limit int, what string, names []string) []string {
 		if len(names) > limit {
 			notes = append(notes, fmt.Sprintf("Only %d of the %d %s are shown.", limit, len(names), what))
 		}
 		return names[:min(limit, len(names))]
 	}
-	var panels []Panel
-	columns := 0
-	for _, field := range first(6, "fields", p.Fields) {
-		own, err := fieldPanels(r.Model, field, views)
-		if err != nil {
-			return Figure{}, err
-		}
-		panels, columns = append(panels, own...), max(columns, len(own))
+	s.names = first(6, "fields", s.names)
+	views, err := s.views(points)
+	if err != nil {
+		return Figure{}, err
 	}
-	h := r.History
-	panels = append(panels, historyPanels(h, first(10, "losses", slices.Sorted(maps.Keys(h.Losses))), first(6, "unknowns", slices.Sorted(maps.Keys(h.Unknowns))))...)
-	if columns == 1 {
-		if columns = min(len(panels), 3); len(panels) == 4 {
-			columns = 2
-		}
+	groups, err := s.panels(views, false)
+	for f := 0; f < len(s.names) && err == nil; f++ {
+		groups[f], err = s.withError(groups[f], s.names[f], views)
 	}
-	f := Figure{Title: r.Method + ", " + r.Architecture, Note: strings.Join(notes, " ")}
-	for row := range slices.Chunk(panels, columns) {
-		f.Rows = append(f.Rows, row)
+	if err != nil {
+		return Figure{}, err
 	}
+	var history []Panel
+	if h := r.History; len(h.Steps) > 1 {
+		terms, unknowns := slices.Sorted(maps.Keys(h.Losses)), slices.Sorted(maps.Keys(h.Unknowns))
+		history = historyPanels(h, first(10, "losses", terms), first(6, "unknowns", unknowns))
+	}
+	if len(r.Unknowns) > 0 {
+		notes = append(notes, "Learned: "+listed(r.Unknowns, titleConstants)+".")
+	}
+	f := s.figure(titleOf(r.Model.Problem()), groups, history)
+	f.Note = strings.Join(notes, " ")
 	return f, nil
 }
 
-// fieldPanels shows a field in every view, and its error in the first.
-func fieldPanels(m *pinnlib.Model, field string, views []view) ([]Panel, error) {
-	var panels, misses []Panel
-	formula, known := m.Problem().Exact[field]
-	for i, v := range views {
-		values := v.fields[field]
-		var exact []float64
-		if known {
-			var err error
-			if exact, err = m.Evaluate(formula, v.points); err != nil {
-				return nil, err
-			}
+// solutionPoints keep the figure within a second or so of a solve's time.
+const solutionPoints = 24_000
+
+// withError adds to a field's panels its error on the last section, and its exact values on a line, if they are known.
+func (s *scene) withError(panels []Panel, field string, views []view) ([]Panel, error) {
+	formula, known := s.model.Problem().Exact[field]
+	if !known {
+		return panels, nil
+	}
+	last := len(s.sections) - 1
+	for i := last; i < len(views); i++ {
+		v := &views[i]
+		exact, err := s.model.Evaluate(formula, v.points)
+		if err != nil {
+			return nil, err
 		}
-		panels = append(panels, v.panel(field, values, exact))
-		if known && i == 0 {
-			misses = append(misses, v.panel("error of "+field, floats.SubTo(make([]float64, len(exact)), values, exact), nil))
+		if len(s.sides) == 1 {
+			panels[i] = v.panel(field, v.values[field], exact)
+		}
+		if i == last {
+			panels = append(panels, v.panel("error of "+field, floats.SubTo(make([]float64, len(exact)), v.values[field], exact), nil))
 		}
 	}
-	return append(panels, misses...), nil
+	return panels, nil
 }
 
 func historyPanels(h pinnlib.History, terms, unknowns []string) (panels []Panel) {
-	if len(h.Steps) == 0 {
-		return nil
-	}
 	steps, style := make([]float64, len(h.Steps)), Solid
 	for i, step := range h.Steps {
 		steps[i] = float64(step)

@@ -10,8 +10,8 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
-// untrained draws a small plain network, nearly flat, as the solution of a problem.
-func untrained(t *testing.T, text string, history pinnlib.History) (panels map[string]Panel, titles []string) {
+// flatModel is a small plain network, nearly flat, for a problem.
+func flatModel(t *testing.T, text string) *pinnlib.Model {
 	t.Helper()
 	p, err := pinnlib.ParseProblem(text + "\n[network]\ndepth = 1\nwidth = 3\nembeddings = []\n[training]\nmethod = 'adam'")
 	if err != nil {
@@ -21,15 +21,28 @@ func untrained(t *testing.T, text string, history pinnlib.History) (panels map[s
 	if err != nil {
 		t.Fatal(err)
 	}
-	figure, err := Solution(&pinnlib.Result{Model: model, History: history})
+	return model
+}
+
+// untrained draws a flat model as the solution of a problem.
+func untrained(t *testing.T, text string, history pinnlib.History) (panels map[string]Panel, titles []string) {
+	t.Helper()
+	figure, err := Solution(&pinnlib.Result{Model: flatModel(t, text), History: history})
 	if err == nil {
 		_, err = figure.PNG()
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
+	return panelsOf(figure)
+}
+
+func panelsOf(figure Figure) (panels map[string]Panel, titles []string) {
 	panels = map[string]Panel{}
 	for _, panel := range slices.Concat(figure.Rows...) {
+		if panel == nil {
+			continue
+		}
 		lines, _ := panel.(Lines)
 		heatmap, _ := panel.(Heatmap)
 		panels[lines.Title+heatmap.Title], titles = panel, append(titles, lines.Title+heatmap.Title)
@@ -38,17 +51,25 @@ func untrained(t *testing.T, text string, history pinnlib.History) (panels map[s
 }
 
 func TestSolutionPanels(t *testing.T) {
-	history := pinnlib.History{Steps: []int{1}, Losses: map[string][]float64{"a": {0}}, Unknowns: map[string][]float64{"nu": {-1}}}
+	history := pinnlib.History{Steps: []int{1, 2}, Losses: map[string][]float64{"a": {1, 0}}, Unknowns: map[string][]float64{"nu": {0, -1}}}
 	for text, want := range map[string][]string{
 		"domain.x = [0, 1]\nequations.a = 'u = 0'\nexact.u = 'sin(900*x)'": {"u", "u, zoomed in", "error of u"},
 		"domain = { x = [0, 1], t = [0, 1] }\nequations.a = 'u = 0'":       {"u"},
 		"fields = ['u', 'v']\ndomain = { t = [0, 2], x = [0, 1], y = [0, 1], z = [0, 10] }\nequations.a = 'u = v'\nexact.v = 'z'": {
-			"u, t = 2, z = 4", "v, t = 2, z = 4", "error of v, t = 2, z = 4"},
+			"u, t = 2, z = 1.5", "u, t = 2, z = 4", "u, t = 2, z = 7",
+			"v, t = 2, z = 1.5", "v, t = 2, z = 4", "v, t = 2, z = 7", "error of v, t = 2, z = 7"},
+		"domain = { t = [0, 5], x = [0, 1], y = [0, 1] }\nequations.a = 'u = 0'": {"u, t = 0", "u, t = 2", "u, t = 5"},
+		"fields = ['w', 'q']\ndomain = { x = [0, 9], z = [0, 1] }\nequations.a = 'w_z + q_x = 0'": {
+			"w", "q", "size and streamlines of (q, w)"},
 	} {
 		want = append(want, "losses", "nu over training")
 		if _, got := untrained(t, text, history); !slices.Equal(got, want) {
 			t.Errorf("got the panels %q, want %q", got, want)
 		}
+	}
+	oneStep := pinnlib.History{Steps: []int{1}, Losses: map[string][]float64{"a": {1}}}
+	if _, got := untrained(t, "domain.x = [0, 1]\nequations.a = 'u = 0'", oneStep); !slices.Equal(got, []string{"u"}) {
+		t.Errorf("one step gave the panels %q", got)
 	}
 	if _, err := Solution(nil); err == nil {
 		t.Error("no result gave no error")
