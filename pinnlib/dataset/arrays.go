@@ -145,7 +145,8 @@ func (z *archive) arrange(columns []column, stored map[int]storedArray) ([]viewe
 	}
 	for i, c := range viewed {
 		if !slices.Equal(c.shape, other[i].shape) {
-			return nil, nil, fmt.Errorf("%q could be a column or a row of shape %v; write it as %[3]s[:,%[4]s] or %[3]s[%[4]s,:]",
+			return nil, nil, fmt.Errorf("%q could be a column or a row of shape %v; "+
+				"write it as %[3]s[:,%[4]s] or %[3]s[%[4]s,:]",
 				c.label, stored[c.index].shape, z.names[c.index], c.subscript)
 		}
 	}

@@ -58,7 +58,8 @@ func (l Layout) readings(names []string) ([]reading, error) {
 	slices.SortStableFunc(readings, func(a, b reading) int { return slices.Compare(a.point, b.point) })
 	for i, r := range readings[1:] {
 		if slices.Equal(r.point, readings[i].point) {
-			return nil, fmt.Errorf("%w tells %q from %q; make that parameter an axis, or pick one column by its full name, "+
+			return nil, fmt.Errorf("%w tells %q from %q; "+
+				"make that parameter an axis, or pick one column by its full name, "+
 				"as in columns = { u = %q }", errMissing, readings[i].setting, r.setting, names[places[r.setting][0]])
 		}
 	}

@@ -80,7 +80,8 @@ func (t *Table) Select(layout Layout) (*Table, error) {
 // a field is NaN. A grid is expanded to rows, the last axis varying fastest.
 func Read(path string, layout Layout) (*Table, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxFileBytes {
-		return nil, fmt.Errorf("%s: larger than the limit of %d GiB; save a sample of the data, or split the file", path, maxFileBytes>>30)
+		return nil, fmt.Errorf("%s: larger than the limit of %d GiB; "+
+			"save a sample of the data, or split the file", path, maxFileBytes>>30)
 	}
 	var whole *Table
 	err := scan(path, layout, allRows, func(t *Table) error {

@@ -144,7 +144,8 @@ func (h header) withRowsAbove(rows []row) (header, error) {
 		hasNumber := func(c column) bool { return c.index < len(r.cells) && isNumber(r.cells[c.index]) }
 		switch {
 		case h.named && len(r.cells) == len(h.cells) && !slices.ContainsFunc(r.cells, isNotNumber):
-			return h, fmt.Errorf("line %d: a row of numbers stands above the header on line %d; move it below, or delete it",
+			return h, fmt.Errorf("line %d: a row of numbers stands above the header on line %d; "+
+				"move it below, or delete it",
 				r.line, h.line)
 		case h.named:
 		case isNumber(r.cells[0]), len(r.cells) >= len(h.cells) && slices.ContainsFunc(h.readings[0].columns, hasNumber):

@@ -133,7 +133,8 @@ func (p matPlace) open() (storedArray, error) {
 	case matAdvice[h.class] != "":
 		return storedArray{}, errors.New("it is " + matAdvice[h.class])
 	case h.class < mxDouble || h.class > mxUint64:
-		return storedArray{}, errors.New("it is an object, such as a table; save table2array or double of it, or use writetable")
+		return storedArray{}, errors.New("it is an object, such as a table; " +
+			"save table2array or double of it, or use writetable")
 	case int64(n) > h.size:
 		return storedArray{}, errOverstated(h.shape)
 	}

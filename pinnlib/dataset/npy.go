@@ -25,7 +25,8 @@ func openNPY(r *bufio.Reader, size int64, layout Layout) (source, error) {
 		a.view = newView([]int{count(a.shape), 1}, false)
 	}
 	if len(a.shape) != 2 || len(layout.Columns) == 0 && a.shape[1] != len(names) {
-		return nil, fmt.Errorf("the shape is %v, but the columns %q need (n, %d); give their numbers, as columns = { %s = 1 }, "+
+		return nil, fmt.Errorf("the shape is %v, but the columns %q need (n, %d); "+
+			"give their numbers, as columns = { %s = 1 }, "+
 			"use numpy.column_stack, or save named arrays with numpy.savez", a.shape, names, len(names), names[0])
 	}
 	if len(layout.Columns) > 0 {
@@ -33,7 +34,8 @@ func openNPY(r *bufio.Reader, size int64, layout Layout) (source, error) {
 	}
 	columns, err := layout.match(names, ofColumns)
 	if err != nil {
-		return nil, fmt.Errorf("an NPY file has no column names; give every axis and field in use its number, from 1 to %d, "+
+		return nil, fmt.Errorf("an NPY file has no column names; "+
+			"give every axis and field in use its number, from 1 to %d, "+
 			"or leave out columns", a.shape[1])
 	}
 	for i, c := range columns {
@@ -54,9 +56,11 @@ type npyHeader struct {
 }
 
 var (
-	errBadHeader  = errors.New("the NPY header is damaged; save the array again with NumPy")
-	errPickled    = errors.New("it holds pickled Python objects; load it with allow_pickle=True, and save each array on its own as numpy.asarray(a)")
-	errStructured = errors.New(`it is a structured array; convert it with numpy.savez("data.npz", **{n: a[n] for n in a.dtype.names})`)
+	errBadHeader = errors.New("the NPY header is damaged; save the array again with NumPy")
+	errPickled   = errors.New("it holds pickled Python objects; " +
+		"load it with allow_pickle=True, and save each array on its own as numpy.asarray(a)")
+	errStructured = errors.New(`it is a structured array; ` +
+		`convert it with numpy.savez("data.npz", **{n: a[n] for n in a.dtype.names})`)
 
 	// npyEntry matches the next entry of the header's dictionary, or the start of a list.
 	npyEntry = regexp.MustCompile(`^\s*u?['"](\w+)['"]\s*:\s*(?:u?['"]([^'"]*)['"]|(True|False)|\(([^()]*)\)|(\[))\s*,?`)
@@ -107,7 +111,8 @@ func openNPYArray(r *bufio.Reader, size int64) (storedArray, error) {
 		}
 		// Reading to the end is also what verifies a checksum in an archive.
 		if _, err := r.ReadByte(); err == nil {
-			return parts{}, fmt.Errorf("more data follow an array of shape %v; save one array a file, or use numpy.savez", h.shape)
+			return parts{}, fmt.Errorf("more data follow an array of shape %v; "+
+				"save one array a file, or use numpy.savez", h.shape)
 		} else if err != io.EOF {
 			return parts{}, errDamagedValues(err)
 		}

@@ -100,7 +100,8 @@ func openNPZ(zipped *zip.Reader, size int64) (*archive, error) {
 		}
 	}
 	if len(files) == 0 && len(zipped.File) > 0 {
-		return nil, errors.New("this ZIP archive holds no NumPy arrays; unpack it, or if it is a spreadsheet, save it as .xlsx or CSV")
+		return nil, errors.New("this ZIP archive holds no NumPy arrays; " +
+			"unpack it, or if it is a spreadsheet, save it as .xlsx or CSV")
 	}
 	return &archive{names, func(i int) (storedArray, error) { return openNPZEntry(files[i], size) }}, nil
 }

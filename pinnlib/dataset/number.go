@@ -11,7 +11,10 @@ import (
 
 var (
 	// gaps are what spreadsheets, R, pandas and databases write for a missing value.
-	gaps = map[string]bool{"": true, "nan": true, "-nan": true, "na": true, "n/a": true, "#n/a": true, "<na>": true, "null": true, "none": true}
+	gaps = map[string]bool{
+		"": true, "nan": true, "-nan": true, "na": true, "n/a": true,
+		"#n/a": true, "<na>": true, "null": true, "none": true,
+	}
 	// errorCell matches what a formula gives when it fails, such as #DIV/0!, #WERT! or Err:502. It is a gap too.
 	errorCell = regexp.MustCompile(`^(#[¡¿]?\p{Lu}[\p{Lu}/._0 ]+[!?]|#N/[ADB]|#NV|#Н/Д|#GETTING_DATA|Err:\d{3})$`)
 	// respell turns a typeset minus and Fortran's exponent into Go's.
@@ -81,7 +84,9 @@ func (r *numberReader) readReal(cell string, line int) (float64, error) {
 			return 0, errors.New("a formula has no value yet; have a spreadsheet calculate the workbook, and save it")
 		}
 		if v, err = strconv.ParseFloat(respell.Replace(plain), 64); err != nil {
-			return 0, fmt.Errorf("%.40q is not a number; write one without units or thousands separators, leave the cell empty for a gap, or delete the row if it is not data", cell)
+			return 0, fmt.Errorf("%.40q is not a number; "+
+				"write one without units or thousands separators, leave the cell empty for a gap, "+
+				"or delete the row if it is not data", cell)
 		}
 	}
 	switch {
@@ -89,10 +94,12 @@ func (r *numberReader) readReal(cell string, line int) (float64, error) {
 	case r.mark == 0:
 		r.mark, r.markLine = mark, line
 		if mark != r.usual && grouped.MatchString(cell) {
-			r.doubt = fmt.Errorf("line %d: the %q in %q could mark decimals or thousands; write decimals with %q, and no thousands separators", line, mark, cell, r.usual)
+			r.doubt = fmt.Errorf("line %d: the %q in %q could mark decimals or thousands; "+
+				"write decimals with %q, and no thousands separators", line, mark, cell, r.usual)
 		}
 	case mark != r.mark:
-		return 0, fmt.Errorf("%.40q has %q where line %d has %q; use one decimal mark, and no thousands separators", cell, mark, r.markLine, r.mark)
+		return 0, fmt.Errorf("%.40q has %q where line %d has %q; "+
+			"use one decimal mark, and no thousands separators", cell, mark, r.markLine, r.mark)
 	case !grouped.MatchString(cell):
 		r.doubt = nil
 	}

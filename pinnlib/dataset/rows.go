@@ -93,7 +93,8 @@ func (s *cellRows) appendRows(t *Table, cells []string, line int) error {
 			case c.index < len(cells):
 				cell = cells[c.index]
 			default:
-				return fmt.Errorf("the row ends before column %s; complete it, with an empty cell or NaN for a gap, or delete it", c.name)
+				return fmt.Errorf("the row ends before column %s; "+
+					"complete it, with an empty cell or NaN for a gap, or delete it", c.name)
 			}
 			v, err := s.numbers.read(cell, c.part, line)
 			if err == errComplexCell {
@@ -121,7 +122,8 @@ func (s *cellRows) checkWidth(cells []string) error {
 			"or separate the cells with semicolons", len(cells), model, width)
 	case filled < width && s.separator == ' ', // spaces do not show which cell is missing
 		len(cells) < width && s.comment == '%': // COMSOL may leave a comma in a name unquoted
-		return fmt.Errorf("%d cells under a %s of %d; write NaN for a gap, and names without %q", filled, model, width, s.separator)
+		return fmt.Errorf("%d cells under a %s of %d; "+
+			"write NaN for a gap, and names without %q", filled, model, width, s.separator)
 	}
 	return nil
 }

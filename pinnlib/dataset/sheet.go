@@ -100,7 +100,8 @@ var shownAsDate = regexp.MustCompile(`\d[:/-]\d|\d\.\d+\.\d|\d[年月]|` + month
 
 const month = `(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*`
 
-// refuseDates looks at the first rows for dates and clock times. They are stored as days, which nobody who sees them would mean.
+// refuseDates looks at the first rows for dates and clock times. They are stored as days, which
+// nobody who sees them would mean.
 func (s *sheet) refuseDates() error {
 	shown, err := s.firstRows(false)
 	if err != nil {

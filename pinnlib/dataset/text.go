@@ -64,7 +64,8 @@ func (s textRows) read() (cells []string, line int, err error) {
 	s.input.N = maxRowBytes
 	cells, err = s.records.Read()
 	if s.input.N == 0 {
-		return nil, 0, fmt.Errorf("a row is longer than the limit of %d MiB; look for a quote that is never closed", maxRowBytes>>20)
+		return nil, 0, fmt.Errorf("a row is longer than the limit of %d MiB; "+
+			"look for a quote that is never closed", maxRowBytes>>20)
 	}
 	if bad, ok := errors.AsType[*csv.ParseError](err); ok {
 		return nil, 0, fmt.Errorf("line %d: %w; close the quote, or remove it", s.above+bad.StartLine, bad.Err)

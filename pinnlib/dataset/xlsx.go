@@ -76,7 +76,8 @@ func openWorkbook(file *io.SectionReader, zipped *zip.Reader) (*excelize.File, e
 		unpacked += min(part.UncompressedSize64, maxWorkbookBytes+1)
 	}
 	if max(unpacked, uint64(file.Size())) > maxWorkbookBytes {
-		return nil, fmt.Errorf("the workbook unpacks to more than the limit of %d MiB; save the sheet as CSV", maxWorkbookBytes>>20)
+		return nil, fmt.Errorf("the workbook unpacks to more than the limit of %d MiB; "+
+			"save the sheet as CSV", maxWorkbookBytes>>20)
 	}
 	for _, part := range zipped.File { // excelize passes over a wrong checksum
 		r, err := part.Open()
@@ -88,7 +89,8 @@ func openWorkbook(file *io.SectionReader, zipped *zip.Reader) (*excelize.File, e
 		}
 	}
 	// With equal limits nothing goes to a temporary file, so nothing needs closing.
-	book, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
+	limits := excelize.Options{UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes}
+	book, err := excelize.OpenReader(file, limits)
 	if err != nil {
 		return nil, errBadWorkbook(err)
 	}
@@ -121,7 +123,8 @@ func prepareSheets(book *excelize.File) error {
 	return nil
 }
 
-// sheetsToSearch returns the sheet that Columns names, as in "Run 2!u", and the layout without it; or else the visible sheets.
+// sheetsToSearch returns the sheet that Columns names, as in "Run 2!u", and the layout without it;
+// or else the visible sheets.
 func sheetsToSearch(book *excelize.File, layout Layout) ([]string, Layout, error) {
 	var picked, visible []string
 	layout.Columns = maps.Clone(layout.Columns)
