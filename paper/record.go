@@ -33,6 +33,8 @@ type Record struct {
 	Result *pinnlib.Result `json:"result"`
 	// SnapshotErrors is each Gray-Scott field's relative L2 error at each snapshot, and under "t" their times.
 	SnapshotErrors map[string][]float64 `json:"snapshot_errors,omitempty"`
+	// Measures is filled for a run on Poisson or Gray-Scott that keeps no model.
+	Measures Measures `json:"measures,omitempty"`
 	// Claims is filled in the record called "theory".
 	Claims []Claim `json:"claims,omitempty"`
 }

@@ -49,6 +49,13 @@ func experiments() []experiment {
 	for _, sigma := range poissonSigmas {
 		all = append(all, experiment{sweepName("poisson", sigma), "poisson", trials, single(sigma), sigma == 1 || sigma == 50, 1})
 	}
+	for _, sigma := range smallSigmas {
+		all = append(all, experiment{sweepName("poisson", sigma), "poisson", 1, single(sigma), false, 1})
+	}
+	all = append(all, experiment{"poisson-code-sigma1", "poisson", 3, func(p *pinnlib.Problem) {
+		single(0.55)(p)
+		p.Network.Depth, p.Network.BiasStd = 1, 1
+	}, false, 0.5})
 	for _, sigma := range heatSigmas {
 		all = append(all, experiment{sweepName("heat", sigma), "heat", trials, single(sigma), false, 2.5})
 	}

@@ -2,16 +2,10 @@ package paper
 
 import (
 	_ "embed"
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
-
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
 // scorecardPage is the prose, with a place in braces for each table.
@@ -52,32 +46,6 @@ func inverseFails(b batch) (string, bool) {
 	return ours, !succeeds
 }
 
-// scales is the share that u has of the Poisson solution's sin 2πx, and of its 0.1 sin 50πx. A straight
-// line is fitted with them, since the equation does not see one and it would leak into both.
-func scales(x, u []float64) (shares [2]float64, err error) {
-	basis := mat.NewDense(len(x), 4, nil)
-	for i, x := range x {
-		basis.SetRow(i, []float64{math.Sin(2 * math.Pi * x), 0.1 * math.Sin(50*math.Pi*x), 1, x})
-	}
-	var fit mat.VecDense
-	err = fit.SolveVec(basis, mat.NewVecDense(len(u), u))
-	copy(shares[:], fit.RawVector().Data)
-	return shares, err
-}
-
-func (s shelf) scalesOf(name string) (shares [2]float64, err error) {
-	r, err := Load(s.dir, name)
-	if err != nil {
-		return shares, err
-	}
-	x := pinnlib.Linspace(0, 1, 1001)
-	u, err := r.Result.Model.Evaluate("u", pinnlib.Grid(x))
-	if err != nil {
-		return shares, err
-	}
-	return scales(x, u)
-}
-
 var yesOrNo = map[bool]string{true: "yes", false: "**no**"}
 
 // row judges a claim by the named experiment. Shortened runs settle nothing, and missing seeds might change it.
@@ -107,13 +75,14 @@ func (s shelf) experimentRows() (rows [][]string, err error) {
 	add("Figure 9: Poisson, multi-scale", "1.36e-03", "poisson", reaches(poissonError))
 	sweep("Figure 10: Poisson", "0.1 to over 1", "poisson", poissonSigmas, 0.1)
 	for k, claim := range []string{"σ = 1 learns the slow scale alone", "σ = 50 learns the fast scale alone"} {
-		shares, err := s.scalesOf(oneScaleRuns[k])
-		if err != nil && !errors.Is(err, ErrNotRecorded) {
+		m, err := s.measuresOf(oneScaleRuns[k])
+		if err := unlessMissing(err); err != nil {
 			return nil, err
 		}
 		add("Figure 11", claim, oneScaleRuns[k], func(batch) (string, bool) {
-			return fmt.Sprintf("%.2f of the slow amplitude and %.2f of the fast (one seed)", shares[0], shares[1]),
-				math.Abs(shares[k]-1) < 0.25 && math.Abs(shares[1-k]-1) >= 0.25
+			names := []string{"slow", "fast"}
+			ours, holds := oneScale(m, names[k], names[1-k])
+			return ours + " (one seed)", holds
 		})
 	}
 	add("Figure 12: heat, spatio-temporal", "1.78e-03", "heat", reaches(heatError))
@@ -130,6 +99,7 @@ func (s shelf) experimentRows() (rows [][]string, err error) {
 			add(fmt.Sprintf("%s: wave, %s, %s", subject, c.network, waveRows[i]), fmt.Sprintf("%.2e", c.printed), c.experiment, t)
 		}
 	}
+	add("Figure 15, with the code's three terms for the edges", "9.83e-04", "wave-three-edges", reaches(waveError))
 	add("Figure 15 at its printed settings", "9.83e-04", "wave-printed", reaches(waveError))
 	for _, v := range inverseVariants {
 		add("Figure 17: Gray-Scott, "+v.label, "the fields agree with the data", v.experiment, fieldsFit)
@@ -163,8 +133,19 @@ func scorecard(s shelf) (string, error) {
 			full, seconds = full+1, seconds+record.Result.Seconds
 		}
 	}
-	return strings.NewReplacer(
+	places := []string{
 		"{state}", fmt.Sprintf("%d of the %d runs are recorded in full, in %s of wall time summed over the runs.", full, len(s.runs), roughly(time.Duration(seconds)*time.Second)),
 		"{experiments}\n", markdown(slices.Insert(experiments, 0, head)...), "{theory}\n", markdown(claims...),
-	).Replace(scorecardPage), nil
+	}
+	for place, table := range map[string]func() (string, error){
+		"{small sigmas}\n": s.smallSigmaTable, "{wave switches}\n": s.waveSwitchTable,
+		"{dilution}\n": s.dilutionTable, "{early rates}\n": s.earlyRatesTable, "{plain}\n": s.plainTable,
+	} {
+		text, err := table()
+		if err != nil {
+			return "", err
+		}
+		places = append(places, place, text)
+	}
+	return strings.NewReplacer(places...).Replace(scorecardPage), nil
 }

@@ -230,3 +230,17 @@ func TestScalesIgnoreAStraightLine(t *testing.T) {
 		t.Errorf("the shares are %v, with error %v; want 0.5 and 0.2", got, err)
 	}
 }
+
+func TestPeriodicLaplacianOfAWave(t *testing.T) {
+	const n, stride = 30, 4
+	wave := func(i, j int) float64 { return math.Sin(2*math.Pi*float64(i)/n) * math.Cos(4*math.Pi*float64(j)/n) }
+	var values []float64
+	for k := range n * n {
+		values = append(values, wave(k/n, k%n))
+	}
+	for k, got := range periodicLaplacian(values, n, 1./n, stride) {
+		if want := -20 * math.Pi * math.Pi * wave(k/8*stride, k%8*stride); math.Abs(got-want) > 1e-3 {
+			t.Fatalf("entry %d is %v; want %v", k, got, want)
+		}
+	}
+}

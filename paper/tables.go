@@ -64,7 +64,7 @@ func waveTable(s shelf) (string, error) {
 }
 
 // inverseVariants are the runs of table 2.
-var inverseVariants = []struct{ experiment, label string }{{"gray-scott", "printed settings"}, {"gray-scott-weighted", "weighted equations"}}
+var inverseVariants = []labelled{{"gray-scott", "printed settings"}, {"gray-scott-weighted", "weighted equations"}}
 
 func ratesTable(s shelf) (string, error) {
 	rows := [][]string{{"Gray-Scott", "exact", "paper"}}

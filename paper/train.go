@@ -97,7 +97,8 @@ func (s Study) solve(ctx context.Context, r run, record *Record, files map[strin
 	}
 	if record.Result = result; !r.keepsModel || r.seed > 0 {
 		result.History = thinned(result.History, 40)
-		return nil
+		record.Measures, err = measure(ctx, r.problem, result.Model)
+		return err
 	}
 	result.History = thinned(result.History, 200)
 	if r.problem == "gray-scott" {

@@ -30,7 +30,7 @@ func (s samples) add(name string, value float64) { s[name] = append(s[name], val
 func measure(ctx context.Context, seeds uint64) (samples, error) {
 	s := samples{}
 	for seed := range seeds {
-		for _, experiment := range []func(context.Context, uint64) error{s.twoLayer, s.blocks, s.decay, s.eigenvectors, s.order, s.overfitting} {
+		for _, experiment := range []func(context.Context, uint64) error{s.twoLayer, s.blocks, s.decay, s.eigenvectors, s.order, s.orderBySigma, s.overfitting} {
 			if err := experiment(ctx, seed); err != nil {
 				return nil, err
 			}
@@ -76,6 +76,12 @@ func (s samples) claims() []Claim {
 		centroids = append(centroids, fmt.Sprint("centroid ", sigma))
 		centroidText += fmt.Sprintf("; σ = %v: %s", sigma, s.span("%.1f", centroids[len(centroids)-1]))
 	}
+	orderText, anySigma := "seeds in which it does, and the kernel's rate at 10 cycles over that at 1", false
+	for _, sigma := range orderSigmas {
+		high, low := fmt.Sprint("high left ", sigma), fmt.Sprint("low left ", sigma)
+		orderText += fmt.Sprintf("; σ = %v: %d, %s", sigma, s.rising(high, low), s.span("%.2f", fmt.Sprint("rate ratio ", sigma)))
+		anySigma = anySigma || always(high, low)
+	}
 	return []Claim{
 		{"Eq. 3.8", "the error decays along each eigenvector at a rate set by its eigenvalue",
 			fmt.Sprintf("at width %d the worst of the five leading rates is off by %s%%", wideWidth, s.span("%.1f", "decay")), s.below("decay", 10)},
@@ -92,6 +98,7 @@ func (s samples) claims() []Claim {
 		{"Figure 6", "σ = 10 learns the high frequency first",
 			fmt.Sprintf("in %d of %d seeds: %s; in the code's conventions in %d: %s", s.rising("high 10", "low 10"), seeds, halving("10"), s.rising("high code", "low code"), halving("code")),
 			always("high 10", "low 10")},
+		{"Figure 6, at any σ", "some σ learns the high frequency first", orderText, anySigma},
 		{"Figures 5 and 6, speed", "σ = 10 fits the target much sooner",
 			fmt.Sprintf("test error %s at step 100, against %s for σ = 1", s.span("%.1e", "error 10"), s.span("%.2f", "error 1")), always("error 10", "error 1")},
 		{"Figures 5 and 6, change", "the parameters and the kernel move less for σ = 10",

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/ntk"
@@ -100,6 +101,42 @@ func (s samples) order(ctx context.Context, seed uint64) error {
 		s.add("error "+run.name, c.test[slices.Index(c.Steps, 100)])
 		s.add("change "+run.name, c.ParameterChange[last])
 		s.add("drift "+run.name, c.Drift[last])
+	}
+	return nil
+}
+
+// orderSigmas reach a σ at which the kernel on 100 points is all but diagonal, and nothing changes any more.
+var orderSigmas = []float64{5, 10, 20, 50}
+
+// orderBySigma measures which wave is learned first, by the share of its first error that is left on the samples, summed
+// over the early steps. It also takes the first kernel's Rayleigh quotient for each wave.
+func (s samples) orderBySigma(ctx context.Context, seed uint64) error {
+	x := twoScales.x()
+	for _, sigma := range orderSigmas {
+		c, err := fit(ctx, twoScales, fourier(sigma), seed, []int{0, 2, 4, 6, 8})
+		if err != nil {
+			return err
+		}
+		var rates []float64
+		for _, wave := range []struct {
+			name   string
+			cycles float64
+		}{{"low", 1}, {"high", twoScales.cycles}} {
+			e := mat.NewVecDense(len(x), nil)
+			for i, x := range x {
+				e.SetVec(i, math.Sin(2*math.Pi*wave.cycles*x))
+			}
+			along := func(u []float64) float64 {
+				return math.Abs(floats.Dot(e.RawVector().Data, floats.SubTo(make([]float64, len(x)), u, twoScales.at(x))))
+			}
+			var left float64
+			for _, u := range c.Values {
+				left += along(u) / along(c.Values[0])
+			}
+			s.add(fmt.Sprint(wave.name, " left ", sigma), left)
+			rates = append(rates, mat.Inner(e, c.First.Matrix, e))
+		}
+		s.add(fmt.Sprint("rate ratio ", sigma), rates[1]/rates[0])
 	}
 	return nil
 }

@@ -33,12 +33,13 @@ func TestPropositions(t *testing.T) {
 
 func TestClaims(t *testing.T) {
 	skipIfSlow(t)
+	orderSigmas = orderSigmas[:1] // Each takes seconds.
 	s, err := measure(t.Context(), 3)
 	if err != nil {
 		t.Fatal(err)
 	}
 	// Figure 6's order does not reproduce: N(0, σ²) is denser at 1 cycle than at 10, whatever σ is.
-	fail := []string{"Lemma 3.1", "Proposition 3.3", "Figure 6"}
+	fail := []string{"Lemma 3.1", "Proposition 3.3", "Figure 6", "Figure 6, at any σ"}
 	for _, c := range s.claims() {
 		if c.Reproduced == slices.Contains(fail, c.Subject) {
 			t.Errorf("%+v", c)
