@@ -8,6 +8,7 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/auto"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/levenberg"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -20,7 +21,7 @@ func (c *compiled) initialNetwork(e *engine.Engine, seed uint64, survey func() a
 	if firstOrder {
 		n.Depth, n.Width = cmp.Or(n.Depth, 3), cmp.Or(n.Width, 100)
 	} else {
-		n.Depth, n.Width = cmp.Or(n.Depth, auto.Depth), cmp.Or(n.Width, auto.Width)
+		n.Depth, n.Width = cmp.Or(n.Depth, levenberg.Depth), cmp.Or(n.Width, levenberg.Width)
 	}
 	switch {
 	case n.Embeddings != nil:

@@ -86,7 +86,7 @@ func (r *run) solver() (*auto.Solver, error) {
 		Weights: termWeights(r.system, t.Weights), Windows: n.Windows, Grow: n.Width == 0 && n.Embeddings == nil && r.From == nil,
 	}
 	headOnly := n.linear() || t.Method == LeastSquares
-	s.Head = headOnly || !n.layered() && t.Method == ""
+	s.Head = headOnly || !n.layered() && t.Method != GaussNewton
 	if r.system.Integrals() != nil {
 		if s.Head = false; headOnly {
 			return nil, bad.Input("a linear head cannot hold an integral; leave [network] and the method out")

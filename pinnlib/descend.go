@@ -112,8 +112,8 @@ func (r *run) descend(ctx context.Context) error {
 func (r *run) firstState(ctx context.Context, t Training) (*Model, adam.State, error) {
 	m := r.Result.Model
 	if m == nil {
-		m, err := r.initial(r.surveyor(ctx))
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		m, err := r.guided(ctx)
+		if err != nil {
 			return nil, adam.State{}, err
 		}
 		return m, adam.Start(m.Parameters(), termWeights(r.system, t.Weights)), nil

@@ -39,6 +39,8 @@ type runState struct {
 	Stepping float64  `json:"stepping"`
 	// Auto is how far the automatic path has come.
 	Auto *autoState `json:"auto,omitempty"`
+	// SecondOrder is how far Gauss-Newton has come on a network.
+	SecondOrder *secondOrderState `json:"second_order,omitempty"`
 }
 
 func digest(parts ...any) string {

@@ -85,6 +85,8 @@ func Solve(ctx context.Context, p Problem, o Options) (result *Result, err error
 		train := r.automatic
 		if p.firstOrder() {
 			train = r.descend
+		} else if r.trainsNetwork() {
+			train = r.secondOrder
 		}
 		if err := train(ctx); err != nil {
 			if r.Result.Model == nil {

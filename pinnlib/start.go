@@ -1,13 +1,17 @@
 package pinnlib
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/auto"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/levenberg"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -55,6 +59,33 @@ func (r *run) initial(survey func() auto.Survey) (*Model, error) {
 		return nil, err
 	}
 	return &Model{r.compiled, r.engine, fit, chosen, 0}, nil
+}
+
+// guided is the initial network, fitted to the problem's guess or to a starting model that is no network.
+func (r *run) guided(ctx context.Context) (*Model, error) {
+	m, err := r.initial(r.surveyor(ctx))
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	guide := r.system.Guessed()
+	if r.From != nil {
+		if _, isNetwork := r.From.solution.(network.Fit); isNetwork {
+			return m, nil
+		}
+		guide = startingPoint{r.From.solution, r.startingUnknowns()}
+	}
+	if guide != nil {
+		trainer := levenberg.Trainer{System: r.system, Seed: r.Seed, Fit: m.solution.(network.Fit), Stop: r.stopper(ctx)}
+		trainer.Imitate(guide)
+		m.solution = trainer.Fit
+	}
+	return m, ctx.Err()
+}
+
+// stopper says whether training must end at once.
+func (r *run) stopper(ctx context.Context) func() bool {
+	deadline := r.deadline()
+	return func() bool { return ctx.Err() != nil || time.Now().After(deadline) }
 }
 
 // describe names the architecture as the paper does.

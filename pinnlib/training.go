@@ -55,6 +55,7 @@ const (
 	GaussNewton     = "gauss-newton"
 	LeastSquares    = "least-squares"    // one solve for a linear head, if the equations are linear
 	GradientDescent = "gradient-descent" // plain steps, whose dynamics the NTK predicts
+	Auto            = "auto"             // chooses how to train the given network
 )
 
 // Training describes the optimisation. Whatever is left at zero is chosen automatically.
@@ -67,6 +68,8 @@ type Training struct {
 	Batch int `json:"batch,omitempty" toml:"batch,omitzero"`
 	// Weights multiplies the named terms of the loss; the others have weight 1.
 	Weights map[string]float64 `json:"weights,omitempty" toml:"weights"`
+	// Tolerance ends the automatic path once its estimated error is below it. It is not part of a run's key.
+	Tolerance float64 `json:"tolerance,omitempty" toml:"tolerance,omitzero"`
 
 	// NTKWeights sets Adam's weights from the traces of the NTK every 100 steps; in a file, weights = "ntk".
 	NTKWeights bool `json:"ntk_weights,omitempty" toml:"-"`

@@ -155,8 +155,21 @@ func (t *Trainer) Advance(s *State, steps int) ([]float64, error) {
 	if term < 0 {
 		term, what = floats.MaxIdx(losses), "gradient"
 	}
-	return nil, fmt.Errorf("the %s of %q is not finite at step %d; lower the learning rate, or keep the arguments of log, sqrt and / in range",
-		what, t.system.Terms[term].Name, s.Step)
+	advice := "lower the learning rate, or keep the arguments of log, sqrt and / in range"
+	if !t.Float64 && s.Step == 0 && t.finiteInFloat64(s.Params) {
+		advice = `its numbers are too large for float32, so set precision = "float64" under [training], or rescale the problem`
+	}
+	return nil, fmt.Errorf("the %s of %q is not finite at step %d; %s", what, t.system.Terms[term].Name, s.Step, advice)
+}
+
+// finiteInFloat64 reports whether the first step would have gone through in double precision.
+func (t *Trainer) finiteInFloat64(params []float64) bool {
+	settings := t.Settings
+	settings.Float64 = true
+	wide := New(t.runner, t.system, settings)
+	defer wide.Close()
+	_, err := wide.Advance(new(Start(params, slices.Repeat([]float64{1}, len(t.system.Terms)))), 1)
+	return err == nil
 }
 
 // balance gives term i the weight Σⱼ tr(Kⱼ)/tr(Kᵢ), with traces taken per point.

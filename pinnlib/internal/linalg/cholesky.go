@@ -11,8 +11,13 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 )
 
-// tile is the side of the blocks that the engine multiplies.
-const tile = 128
+// tileFor is the side of the blocks that the engine multiplies. Larger ones need fewer calls, but leave more to gonum.
+func tileFor(n int) int {
+	if n > 1024 {
+		return 256
+	}
+	return 128
+}
 
 // Cholesky is the factor L of A + shift·I = L Lᵀ.
 type Cholesky struct{ l blas64.Triangular }
@@ -20,9 +25,15 @@ type Cholesky struct{ l blas64.Triangular }
 // NewCholesky factors a symmetric n × n matrix, row-major, of which it reads the lower triangle.
 // It returns nil if the shifted matrix is not positive definite.
 func NewCholesky(e *engine.Engine, a []float64, n int, shift float64) *Cholesky {
-	type key struct{}
+	return NewCholeskyUntil(func() bool { return false }, e, a, n, shift)
+}
+
+// NewCholeskyUntil is NewCholesky, but it also gives up, with nil, once stop says so.
+func NewCholeskyUntil(stop func() bool, e *engine.Engine, a []float64, n int, shift float64) *Cholesky {
+	type key struct{ tile int }
+	tile := tileFor(n)
 	square := []int{tile, tile}
-	subtract := e.Cached(key{}, func() *engine.Program { // C - A Bᵀ
+	subtract := e.Cached(key{tile}, func() *engine.Program { // C - A Bᵀ
 		return e.Compile(dtypes.Float64, [][]int{square, square, square}, func(in []*graph.Node) []*graph.Node {
 			return []*graph.Node{graph.Sub(in[0], graph.Einsum("ai,bi->ab", in[1], in[2]))}
 		})
@@ -60,7 +71,7 @@ func NewCholesky(e *engine.Engine, a []float64, n int, shift float64) *Cholesky 
 			clear(block[r*tile+r+1 : (r+1)*tile])
 		}
 		factor, ok := lapack64.Potrf(blas64.Symmetric{Uplo: blas.Lower, N: side, Stride: tile, Data: block})
-		if !ok {
+		if !ok || stop() {
 			return nil
 		}
 		each(l, block, j, j, func(whole, part []float64) { copy(whole, part) })

@@ -1,0 +1,157 @@
+package pinnlib
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/levenberg"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/store"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
+)
+
+// secondOrderState is what a checkpoint holds, beside its best model, while Gauss-Newton trains a network.
+// The first release kept the same keys under "auto".
+type secondOrderState struct {
+	levenberg.State
+	// Working is the network in training, which may be behind the best model, and Network its description.
+	Working *network.Net `json:"working,omitempty"`
+	Network Network      `json:"network"`
+	// Sensitivity is how far the fields moved, relative to their deviation and per unit of residual, while the
+	// residual last fell fourfold. Where it is large, a small residual proves little.
+	Sensitivity float64 `json:"sensitivity"`
+}
+
+// trainsNetwork reports whether a run that is not by Adam is for secondOrder.
+func (r *run) trainsNetwork() bool {
+	n, method := r.problem.Network, r.problem.Training.Method
+	var fromNetwork bool
+	if r.From != nil {
+		_, fromNetwork = r.From.solution.(network.Fit)
+	}
+	return !n.linear() && method != LeastSquares && (n.layered() || method == GaussNewton || fromNetwork)
+}
+
+// secondOrder trains a network by Gauss-Newton. The result is the model with the smallest residual on fresh points.
+func (r *run) secondOrder(ctx context.Context) error {
+	t := r.problem.Training
+	if t.Batch*len(r.system.Terms) > maxGaussNewtonRows {
+		return bad.Input("gauss-newton takes up to %d points over all terms; lower training.batch, or leave it out", maxGaussNewtonRows)
+	}
+	trainer := &levenberg.Trainer{
+		System: r.system, Seed: r.Seed, TermWeights: termWeights(r.system, t.Weights), Batch: t.Batch, MaxSteps: t.Steps,
+		Grow: r.problem.Network.Width == 0 && r.problem.Network.Embeddings == nil && r.From == nil,
+		Stop: r.stopper(ctx),
+	}
+	if err := r.startTrainer(ctx, trainer); err != nil {
+		return err
+	}
+	t.Method = cmp.Or(t.Method, GaussNewton)
+	r.Training, r.Result.Method = t, t.Method
+
+	best := &leader{run: r, trainer: trainer, score: math.Inf(1)}
+	if m := r.Result.Model; m != nil {
+		best.score = levenberg.Score(r.system, trainer.Check(m.solution, nil))
+	}
+	began, before := time.Now(), r.Stepping
+	trainer.Report = func(check *system.Check) error {
+		r.Stepping = before + time.Since(began).Seconds()
+		if err := best.offer(check); err != nil {
+			return err
+		}
+		fraction := float64(trainer.Steps) / cmp.Or(float64(t.Steps), math.Inf(1))
+		r.report(Progress{Stage: GaussNewton, Step: trainer.Steps, Loss: best.score, Fraction: fraction}, false)
+		return r.checkpoint()
+	}
+	look := func() error { return trainer.Report(new(trainer.Check(trainer.Fit, nil))) }
+	for _, stage := range []func() error{look, trainer.Train, ctx.Err, look} {
+		if err := stage(); err != nil {
+			return err
+		}
+	}
+	r.conclude(best.objection())
+	for _, residual := range r.Result.Residuals {
+		if residual.RMS == math.MaxFloat64 {
+			return fmt.Errorf("the loss of %q is not finite at step %d; keep the arguments of log, sqrt and / in range, or start from another run",
+				residual.Name, trainer.Steps)
+		}
+	}
+	return nil
+}
+
+// startTrainer gives it the checkpoint's network, or else a new one.
+func (r *run) startTrainer(ctx context.Context, trainer *levenberg.Trainer) error {
+	if old := r.Auto; old != nil && old.Working != nil && r.SecondOrder == nil {
+		r.SecondOrder = &secondOrderState{levenberg.State{Steps: old.Steps, Damping: old.Damping}, old.Working, old.Network, old.Sensitivity}
+		r.Auto = nil
+	}
+	if state := r.SecondOrder; state != nil {
+		working, err := r.restore(shape{Net: state.Working}, r.arrays["working"], r.engine)
+		if err = cmp.Or(err, state.Fits(r.system)); err != nil {
+			r.Result.Model = nil
+			return bad.Mark(store.Damaged(r.Dir, err))
+		}
+		trainer.State, trainer.Fit = state.State, working.(network.Fit)
+		return nil
+	}
+	m, err := r.guided(ctx)
+	if err != nil {
+		return err
+	}
+	trainer.Fit, r.SecondOrder = m.solution.(network.Fit), &secondOrderState{Network: m.network}
+	return nil
+}
+
+// leader keeps the best model of a training as the run's result.
+type leader struct {
+	*run
+	trainer *levenberg.Trainer
+	score   float64
+
+	anchor      system.Solution // an earlier best
+	anchorScore float64
+}
+
+// offer notes the trainer's state, and takes its network if a check shows it to be the best so far.
+func (l *leader) offer(check *system.Check) error {
+	state, fit := l.SecondOrder, l.trainer.Fit
+	state.State, state.Working, state.Network.Width = l.trainer.State, fit.Net, fit.Width
+	l.arrays = map[string][]float64{"working": fit.Params}
+	if m := l.Result.Model; m != nil {
+		l.Result.Model = &Model{l.compiled, l.engine, m.solution, m.network, state.Steps}
+	}
+	if check == nil {
+		return nil
+	}
+	score := levenberg.Score(l.system, *check)
+	if score >= l.score {
+		return nil
+	}
+	l.score, l.Result.Model = score, &Model{l.compiled, l.engine, fit, state.Network, state.Steps}
+	if l.anchor == nil || score < l.anchorScore/4 {
+		if l.anchor != nil {
+			state.Sensitivity = l.trainer.Distance(l.anchor, fit, check.Sizes) / l.anchorScore
+		}
+		l.anchor, l.anchorScore = fit, score
+	}
+	losses := make([]float64, len(check.RMS))
+	for i, rms := range check.RMS {
+		losses[i] = rms * rms
+	}
+	l.record(l.Result.Model, losses, nil)
+	return l.observe(l.Result.Model)
+}
+
+// objection speaks against convergence where the residual understates the error by far.
+func (l *leader) objection() string {
+	const amplifies, matters = 100, 1e-4
+	sensitivity := l.SecondOrder.Sensitivity
+	if doubt := sensitivity * l.score; sensitivity > amplifies && doubt > matters {
+		return fmt.Sprintf("the problem amplifies residuals: the fields were still moving as the residual fell, which suggests an error of %.0e or more", doubt)
+	}
+	return ""
+}
