@@ -1,6 +1,6 @@
 // Pinn solves differential equations with physics-informed networks. Run "pinn help" for its commands.
 //
-// Its exit status is 0 on success, 2 for bad input and 1 for any other failure.
+// Its exit status is 0 on success, 2 for bad input, 3 if a solve with --strict has not converged, and 1 for any other failure.
 package main
 
 import (
@@ -55,6 +55,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	fmt.Fprintln(stderr, "pinn:", err)
 	if !understood {
 		fmt.Fprintf(stderr, "Usage: %s\nRun '%s --help' for more.\n", cmd.UseLine(), cmd.CommandPath())
+	}
+	if errors.Is(err, errNotConverged) {
+		return 3
 	}
 	if !understood || errors.Is(err, pinnlib.ErrInput) {
 		return 2

@@ -9,16 +9,30 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/paper"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
-// loadProblem returns the paper's problem of that name, or else reads a problem file.
-func loadProblem(ctx context.Context, nameOrFile string) (pinnlib.Problem, error) {
+// loadProblem returns the paper's problem of that name, or else reads a problem file. Each setting, NAME=VALUE,
+// replaces a constant of the file.
+func loadProblem(ctx context.Context, nameOrFile string, settings ...string) (pinnlib.Problem, error) {
+	constants := map[string]string{}
+	for _, setting := range settings {
+		name, value, found := strings.Cut(setting, "=")
+		name = strings.TrimSpace(name)
+		if _, twice := constants[name]; !found || twice {
+			return pinnlib.Problem{}, bad.Input("--set is %q; give NAME=VALUE, once for each constant", setting)
+		}
+		constants[name] = value
+	}
 	if slices.Contains(paper.Names(), nameOrFile) {
+		if len(settings) > 0 {
+			return pinnlib.Problem{}, bad.Input("--set changes a problem file, and %s is fixed by the paper; copy its file from paper/problems", nameOrFile)
+		}
 		return paper.Problem(ctx, nameOrFile, dataProgressTo(os.Stderr))
 	}
-	p, err := pinnlib.ReadProblem(nameOrFile)
+	p, err := pinnlib.ReadProblemWith(nameOrFile, constants)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w; give a problem file, or one of %s", err, strings.Join(paper.Names(), ", "))
 	}

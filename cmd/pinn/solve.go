@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,12 +23,18 @@ import (
 
 const figureName = "solution.png"
 
+// errNotConverged ends the command with status 3.
+var errNotConverged = errors.New("the result has not converged")
+
 type solveFlags struct {
 	pinnlib.Options
 	steps      int
 	from       string
 	method     string
+	set        []string
+	tolerance  float64
 	auto, json bool
+	strict     bool
 }
 
 func solveCommand() *cobra.Command {
@@ -43,8 +50,8 @@ resumes it if it was interrupted. With more --steps or --time it goes on.`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			given := cmd.Flags().Changed
-			if given("steps") && f.steps <= 0 || given("time") && f.Time <= 0 {
-				return bad.Input("--steps and --time must be above zero; leave them out for their defaults")
+			if given("steps") && f.steps <= 0 || given("time") && f.Time <= 0 || given("tolerance") && f.tolerance <= 0 {
+				return bad.Input("--steps, --time and --tolerance must be above zero; leave them out for their defaults")
 			}
 			name := strings.TrimSuffix(filepath.Base(args[0]), filepath.Ext(args[0]))
 			if f.auto {
@@ -52,6 +59,9 @@ resumes it if it was interrupted. With more --steps or --time it goes on.`,
 			}
 			if f.method != "" {
 				name += "-method-" + f.method
+			}
+			for _, setting := range slices.Sorted(slices.Values(f.set)) {
+				name += "-" + url.QueryEscape(strings.Replace(setting, "=", "_", 1)) // A value may hold / or *.
 			}
 			if given("seed") {
 				name += fmt.Sprint("-seed", f.Seed)
@@ -61,7 +71,7 @@ resumes it if it was interrupted. With more --steps or --time it goes on.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.Dir, "out", "", "`directory` of the run (default runs/NAME, with a suffix for each of --auto, --method and --seed)")
+	flags.StringVar(&f.Dir, "out", "", "`directory` of the run (default runs/NAME, with a suffix for each of --auto, --method, --set and --seed)")
 	flags.Uint64Var(&f.Seed, "seed", 0, "fixes all that is random")
 	flags.IntVar(&f.steps, "steps", 0, "number of training steps, in place of the file's")
 	flags.DurationVar(&f.Time, "time", 0, "bound on the whole solve, such as 60s or 5m; it then ends with its best model")
@@ -71,23 +81,27 @@ resumes it if it was interrupted. With more --steps or --time it goes on.`,
 	flags.StringVar(&f.from, "from", "", "start from the model of the run in this `directory`")
 	flags.StringVar(&f.method, "method", "",
 		"keep the file's [network], and train it with the defaults of method `NAME`: auto, adam, gauss-newton, ...")
+	flags.StringArrayVar(&f.set, "set", nil, "replace a constant, as `NAME=VALUE`; may be repeated")
+	flags.Float64Var(&f.tolerance, "tolerance", 0, "stop the automatic path once its estimated relative error is below this")
+	flags.BoolVar(&f.strict, "strict", false, "exit with status 3 unless the result has converged")
 	cmd.MarkFlagsMutuallyExclusive("auto", "method")
 	return cmd
 }
 
 func (f solveFlags) solve(ctx context.Context, nameOrFile string, stdout io.Writer) error {
 	began := time.Now()
-	p, err := loadProblem(ctx, nameOrFile)
+	p, err := loadProblem(ctx, nameOrFile, f.set...)
 	if err != nil {
 		return err
 	}
+	tolerance := cmp.Or(f.tolerance, p.Training.Tolerance)
 	if f.auto {
 		p.Network, p.Training = pinnlib.Network{}, pinnlib.Training{}
 	}
 	if f.method != "" {
 		p.Training = pinnlib.Training{Method: f.method}
 	}
-	p.Training.Steps = cmp.Or(f.steps, p.Training.Steps)
+	p.Training.Steps, p.Training.Tolerance = cmp.Or(f.steps, p.Training.Steps), tolerance
 	if f.from != "" {
 		if f.From, err = pinnlib.LoadModel(f.from, f.Backend); err != nil {
 			return fmt.Errorf("--from: %w", err)
@@ -108,7 +122,11 @@ func (f solveFlags) solve(ctx context.Context, nameOrFile string, stdout io.Writ
 	if drawErr == nil {
 		drawErr = figure.Save(filepath.Join(f.Dir, figureName))
 	}
-	return errors.Join(err, drawErr, f.report(stdout, nameOrFile, p, *result, drawErr == nil))
+	err = errors.Join(err, drawErr, f.report(stdout, nameOrFile, p, *result, drawErr == nil))
+	if err == nil && f.strict && !result.Converged {
+		return errNotConverged
+	}
+	return err
 }
 
 // timeToSolve leaves room in the limit for what comes before the solve, and for the figure. It ignores
