@@ -8,10 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
@@ -33,11 +31,7 @@ func run(stdout io.Writer, name string, args ...string) usage {
 	if err := cmd.Run(); err != nil {
 		log.Fatalf("%s: %v\n%s", cmd, err, &stderr)
 	}
-	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-	if runtime.GOOS != "darwin" { // There it is in bytes already.
-		peak *= 1024
-	}
-	return usage{time.Since(began).Seconds(), peak / 1e6}
+	return usage{time.Since(began).Seconds(), peakBytes(cmd.ProcessState) / 1e6}
 }
 
 func (b *bench) freshDir() string { return must(os.MkdirTemp(b.scratch, "")) }
