@@ -257,6 +257,32 @@ func TestThreeAxes(t *testing.T) {
 	}
 }
 
+func TestTimeUnequalUnitsAndTinyBoxes(t *testing.T) {
+	u := units{1, 0, 0}
+	for _, f := range figures(u) {
+		if slices.Contains([]string{"union", "sector", "L"}, f.name) {
+			d := Domain{Box: cube(3, -1, 1), Shape: f.shape, Time: 2}
+			near(t, f.name+" in time", total(d.FineRule(Place{}, d.Box, nil, []int{12, 12, 2}), one), 2*f.area, 1e-10)
+			near(t, f.name+"'s rim in time", total(d.FineRule(Place{Boundary: true}, d.Box, nil, []int{12, 12, 2}), one), 2*f.length, 1e-10)
+		}
+	}
+	front := Domain{Box: cube(2, 0, 1), Time: 1}
+	behind := less(x0, pow(x1, 2))
+	rule := front.Rule(Place{}, front.Box, Surfaces(behind), front.each(8))
+	near(t, "behind a front", total(rule, func(x, _ vector) float64 { return behind.ValueAt(x[:]) }), 1.0/3, 1e-6)
+
+	// This ellipse is so thin that its length is four times its long radius.
+	ellipse := less(add(pow(div(x0, num(1e-4)), 2), pow(div(x1, num(1e3)), 2)), num(1))
+	thin := Domain{Box: Box{[]float64{-2e-4, -1100}, []float64{1.5e-4, 1700}}, Shape: ellipse, Time: -1}
+	near(t, "thin area", total(thin.FineRule(Place{}, thin.Box, nil, thin.each(12)), one), math.Pi/10, 1e-11)
+	near(t, "thin length", total(thin.FineRule(Place{Boundary: true}, thin.Box, nil, thin.each(12)), one), 4000, 1e-7)
+
+	const h = 1e-8
+	d, tiny := u.domain(u.ball(0.5, 0, 0)), Box{[]float64{0.3 - h, 0.4 - h}, []float64{0.3 + h, 0.4 + h}}
+	near(t, "area in a tiny box", total(d.Rule(Place{}, tiny, nil, d.each(8)), one)/h/h, 2, 1e-6)
+	near(t, "length in a tiny box", total(d.Rule(Place{Boundary: true}, tiny, nil, d.each(8)), one)/h, 2.5, 1e-6)
+}
+
 func TestPlacesAreCountedOnceByATiling(t *testing.T) {
 	u := units{1, 0, 0}
 	ell := u.polygon(0, 0, 1, 0, 1, 1, -1, 1, -1, -1, 0, -1)
