@@ -30,8 +30,7 @@ DECLARATION = """var heat = pinnlib.Problem{
 }
 """
 SOLVE = """%%
-u := nb.Must(nb.Solve(heat).Model.Evaluate("u", pinnlib.Grid([]float64{0.5}, []float64{1})))
-fmt.Printf("u = %.4f", u[0])
+fmt.Printf("u = %.4f", nb.At(nb.Solve(heat).Model, "u", 0.5, 1))
 """
 TRAIN_FOREVER = """%%
 slow := heat
@@ -97,6 +96,8 @@ class KernelTest(unittest.TestCase):
         self.assertIn("u = 2.2500", again.text)
         self.assertEqual([cell.displays > 0 for cell in (first, edited, again)], [True, True, False], "which trained")
         self.assertEqual(len(list(self.folder.glob("runs/*/model.pinn"))), 2)
+        self.assertNotIn("Warning", again.text)
+        self.assertIn("outside the domain", self.run_all(SOLVE.replace("0.5", "5"))[0].text)
 
     def test_a_failure_ends_run_all(self) -> None:
         self.start(self.folder)

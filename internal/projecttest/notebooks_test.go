@@ -15,6 +15,7 @@ func codeLines(t *testing.T) map[string][]string {
 	if len(paths) == 0 {
 		t.Fatalf("found no notebooks: %v", err)
 	}
+	paths = append(paths, "../../scripts/starter.ipynb")
 	lines := map[string][]string{}
 	for _, path := range paths {
 		var notebook struct {
