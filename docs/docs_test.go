@@ -110,7 +110,7 @@ func runCommands(t *testing.T, dir, pinn, text string) {
 		}
 		if words[1] == "solve" {
 			words = append(words, "--steps", "2")
-		} else if !slices.Contains([]string{"predict", "diagnose"}, words[1]) {
+		} else if !slices.Contains([]string{"predict", "plot", "diagnose"}, words[1]) {
 			words = append(words, "--help")
 		}
 		run(t, dir, pinn, words[1:]...)

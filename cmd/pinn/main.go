@@ -42,6 +42,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		setupCommand(),
 		solveCommand(),
 		predictCommand(),
+		plotCommand(),
 		diagnoseCommand(),
 		reproduceCommand(),
 	)
