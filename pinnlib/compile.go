@@ -16,10 +16,11 @@ import (
 
 // compiled is a problem with its text parsed and checked.
 type compiled struct {
-	problem Problem
-	scope   expr.Scope
-	system  *system.System
-	exact   map[int]*expr.Expr // by field
+	problem  Problem
+	scope    expr.Scope
+	system   *system.System
+	exact    map[int]*expr.Expr // by field
+	unranged []lawInput         // whose ranges are still to be found
 }
 
 // compile checks the statement of a problem. It reads no data and calls no Go function.
@@ -43,7 +44,17 @@ func prepare(p Problem) (*compiled, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{c.checkSettings, c.readData, c.checkUse, c.checkKnowns} {
+	if err := c.checkSettings(); err != nil {
+		return nil, err
+	}
+	observed, err := c.readData()
+	if err == nil && c.unranged != nil {
+		c, err = c.withRanges(observed)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range []func() error{func() error { return c.addData(observed) }, c.checkUse, c.checkKnowns, c.checkTables} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -82,13 +93,20 @@ func (c *compiled) declare() error {
 	}
 	for _, name := range c.scope.Unknowns {
 		u := p.Unknowns[name]
-		if system.NotFinite(u.Start) || u.Positive && u.Start <= 0 {
-			return bad.Input("unknowns.%s cannot start at %v; give a finite start, above zero if it is positive", name, u.Start)
+		if err := checkStart(u.Start, u.Positive); err != nil {
+			return bad.Input("unknowns.%s: %w", name, err)
 		}
 		s.Unknowns = append(s.Unknowns, system.Unknown{Name: name, Start: u.Start, Positive: u.Positive})
 	}
 	for name, f := range p.Functions {
 		c.scope.Functions[name] = hostFunction(name, f)
+	}
+	return nil
+}
+
+func checkStart(start float64, positive bool) error {
+	if system.NotFinite(start) || positive && start <= 0 {
+		return fmt.Errorf("it cannot start at %v; give a finite start, above zero if it is positive", start)
 	}
 	return nil
 }
@@ -153,9 +171,15 @@ func (c *compiled) parseEquations() error {
 }
 
 func (c *compiled) checkEquation(residual *expr.Expr) error {
-	if len(expr.Jets(expr.WithIntegrands(residual)...)) == 0 {
+	exprs := expr.WithIntegrands(residual)
+	coefficient := func(e *expr.Expr) bool { return e.Op == expr.OpUnknown && e.Index >= len(c.scope.Unknowns) }
+	if expr.Jets(exprs...) == nil && !slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return e.Holds(coefficient) }) {
 		return fmt.Errorf("it holds no field; the fields are %s", strings.Join(c.system.Fields, ", "))
 	}
+	return checkIntegrals(residual)
+}
+
+func checkIntegrals(residual *expr.Expr) error {
 	for _, in := range expr.Integrals(residual) {
 		if expr.Integrals(in.Integrand) != nil {
 			return errors.New("an integral in an equation cannot hold another; take the inner one out as a factor, or make it an unknown")
@@ -165,7 +189,16 @@ func (c *compiled) checkEquation(residual *expr.Expr) error {
 }
 
 func (c *compiled) parseExact() error {
-	formulas, err := c.formulas("exact", c.problem.Exact)
+	texts := maps.Clone(c.problem.Exact)
+	for i, f := range c.system.Functions {
+		if text, ok := texts[f.Name]; ok {
+			delete(texts, f.Name)
+			if err := c.parseExactFunction(&c.system.Functions[i], text); err != nil {
+				return bad.Input("exact.%s: %w", f.Name, err)
+			}
+		}
+	}
+	formulas, err := c.formulas("exact", texts)
 	for field, e := range formulas {
 		if e != nil {
 			c.exact[field] = e
@@ -214,9 +247,19 @@ func (c *compiled) checkUse() error {
 			return bad.Input("field %q is in no equation and no data; use it, or remove it from fields", name)
 		}
 	}
-	for k, u := range s.Unknowns {
-		if !slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return !e.Partial(expr.Unknown(k)).Is(0) }) {
-			return bad.Input("unknown %q is in no equation; use it, or remove it from [unknowns]", u.Name)
+	unknowns := map[string][]int{}
+	for k, u := range s.Scalars() {
+		unknowns[u.Name] = []int{k}
+	}
+	for _, f := range s.Functions {
+		unknowns[f.Name] = f.Unknowns
+	}
+	used := func(k int) bool {
+		return slices.ContainsFunc(exprs, func(e *expr.Expr) bool { return !e.Partial(expr.Unknown(k)).Is(0) })
+	}
+	for _, name := range sortedKeys(unknowns) {
+		if !slices.ContainsFunc(unknowns[name], used) {
+			return bad.Input("unknown %q is in no equation; use it, or remove it from [unknowns]", name)
 		}
 	}
 	return nil
@@ -228,7 +271,7 @@ func (c *compiled) checkKnowns() (err error) {
 	s, rng := c.system, system.Stream(0, system.ForChecking, 0)
 	try := func(what string, e *expr.Expr, points system.Points) {
 		if i := slices.IndexFunc(e.Eval(expr.Env{Columns: points}), system.NotFinite); i >= 0 && err == nil {
-			err = bad.Input("%s is not finite at %s; keep the arguments of log, sqrt, exp and / in range", what, c.pointText(points, i))
+			err = bad.Input("%s is not finite at %s; keep the arguments of log, sqrt, exp and / in range", what, pointText(c.scope.Axes, points, i))
 		}
 	}
 	for _, t := range s.Terms {
@@ -253,9 +296,9 @@ func (c *compiled) checkKnowns() (err error) {
 	return err
 }
 
-func (c *compiled) pointText(points system.Points, i int) string {
+func pointText(names []string, points system.Points, i int) string {
 	var at []string
-	for a, name := range c.scope.Axes {
+	for a, name := range names {
 		at = append(at, fmt.Sprintf("%s = %.6g", name, points[a][i]))
 	}
 	return strings.Join(at, ", ")

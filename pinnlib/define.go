@@ -14,7 +14,7 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
-// define gives their meanings to the regions, definitions and outputs, and to the shape, which integrals need first.
+// define gives their meanings to the names that a problem defines, and to the shape, which integrals need first.
 func (c *compiled) define() error {
 	p, scope := c.problem, &c.scope
 	for _, name := range sortedKeys(p.Regions) {
@@ -26,6 +26,12 @@ func (c *compiled) define() error {
 	for _, name := range sortedKeys(p.Outputs) {
 		scope.Define(name, expr.Output, "outputs."+name, func() (*expr.Expr, error) { return c.output(p.Outputs[name]) })
 	}
+	for _, name := range sortedKeys(p.Tables) {
+		scope.Define(name, expr.Definition, "tables."+name, func() (*expr.Expr, error) { return c.table(name, p.Tables[name]) })
+	}
+	for _, name := range sortedKeys(p.UnknownFunctions) {
+		scope.Define(name, expr.Definition, "unknowns."+name, func() (*expr.Expr, error) { return c.unknownFunction(name) })
+	}
 	if err := scope.Check(); err != nil {
 		return bad.Mark(err)
 	}
@@ -33,7 +39,8 @@ func (c *compiled) define() error {
 		return err
 	}
 	scope.Integrate = c.integral
-	for _, name := range scope.Defined() {
+	// Unknown functions come first, so that the order of their coefficients does not depend on what else is defined.
+	for _, name := range append(sortedKeys(p.UnknownFunctions), scope.Defined()...) {
 		e, err := scope.Resolve(name)
 		if err != nil {
 			return bad.Mark(err)
@@ -77,7 +84,7 @@ func (c *compiled) region(r Region) (*expr.Expr, error) {
 
 var errPolygonAxes = errors.New("a polygon needs two axes of space; on one axis, write a condition such as 0 < x < 1")
 
-// withFilesRead replaces the files of polygons by what they hold, so that it goes into the key and the model.
+// withFilesRead replaces the files of polygons and tables by what they hold, so that it goes into the key and the model.
 func (p Problem) withFilesRead() (Problem, error) {
 	p.Regions = maps.Clone(p.Regions)
 	for _, name := range sortedKeys(p.Regions) {
@@ -87,6 +94,16 @@ func (p Problem) withFilesRead() (Problem, error) {
 				return p, bad.Input("regions.%s: %w", name, err)
 			}
 			p.Regions[name] = Region{Polygon: vertices}
+		}
+	}
+	p.Tables = maps.Clone(p.Tables)
+	for _, name := range sortedKeys(p.Tables) {
+		if p.Tables[name].File != "" {
+			table, err := p.readTable(name)
+			if err != nil {
+				return p, bad.Input("tables.%s: %w", name, err)
+			}
+			p.Tables[name] = table
 		}
 	}
 	return p, nil
@@ -105,7 +122,7 @@ func (p Problem) readPolygon(r Region) (vertices [][2]float64, err error) {
 	case len(space) < 2:
 		return nil, errPolygonAxes
 	}
-	err = dataset.Scan(r.File, dataset.Layout{Axes: space[:2]}, func(t *dataset.Table) error {
+	err = dataset.Scan(r.File, p.layout(space[:2], nil, r.Columns), func(t *dataset.Table) error {
 		for i := range t.Len() {
 			vertices = append(vertices, [2]float64{t.Columns[0][i], t.Columns[1][i]})
 		}

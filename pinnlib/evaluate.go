@@ -85,9 +85,7 @@ func (m *Model) inShape(points system.Points, shape *expr.Expr) []bool {
 	wrapped := system.Points(nil).Append(points[:len(m.system.Axes)])
 	for a, axis := range m.system.Axes {
 		for i, x := range wrapped[a] {
-			if axis.Periodic && (x < axis.Min || x > axis.Max) {
-				wrapped[a][i] -= math.Floor((x-axis.Min)/axis.Length()) * axis.Length()
-			}
+			wrapped[a][i] = axis.Wrap(x)
 		}
 	}
 	return system.DomainOf(m.system.Axes, shape).Contains(wrapped)
@@ -101,17 +99,29 @@ func column(values *mat.Dense, err error) ([]float64, error) {
 }
 
 // parse reads an equation's name as its residual, and any other text as an expression.
-func (c *compiled) parse(text string) (*expr.Expr, error) {
-	for _, t := range c.system.Terms {
-		if t.Name == text && !c.system.IsData(t) {
+func (m *Model) parse(text string) (*expr.Expr, error) {
+	for _, t := range m.system.Terms {
+		if t.Name == text && !m.system.IsData(t) {
 			return t.Residual, nil
 		}
 	}
-	return c.expression(text)
+	return parseIn(m.scope, text)
 }
 
-func (c *compiled) expression(text string) (*expr.Expr, error) {
-	e, err := c.scope.Parse(text)
+func (m *Model) expression(text string) (*expr.Expr, error) {
+	scope := m.scope
+	scope.StandardError = func(e *expr.Expr) (*expr.Expr, error) {
+		var covariance []float64
+		if u, ok := m.solution.(system.Uncertain); ok {
+			covariance = u.Covariance()
+		}
+		return m.standardError(e, covariance)
+	}
+	return parseIn(scope, text)
+}
+
+func parseIn(scope expr.Scope, text string) (*expr.Expr, error) {
+	e, err := scope.Parse(text)
 	if err != nil {
 		return nil, bad.Input("%q: %w", text, err)
 	}

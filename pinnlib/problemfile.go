@@ -1,7 +1,6 @@
 package pinnlib
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -47,6 +46,10 @@ func ReadProblemWith(path string, constants map[string]string) (Problem, error) 
 		data.File = locate(data.File)
 		p.Data[name] = data
 	}
+	for name, table := range p.Tables {
+		table.File = locate(table.File)
+		p.Tables[name] = table
+	}
 	for name, region := range p.Regions {
 		region.File = locate(region.File)
 		p.Regions[name] = region
@@ -64,6 +67,7 @@ type problemFile struct {
 	Unknowns    map[string]unknownFile `toml:"unknowns"`
 	Regions     map[string]any         `toml:"regions"`
 	Definitions map[string]formula     `toml:"definitions"`
+	Tables      map[string]tableFile   `toml:"tables"`
 	Equations   map[string]string      `toml:"equations"`
 	Data        map[string]dataFile    `toml:"data"`
 	Exact       map[string]formula     `toml:"exact"`
@@ -73,7 +77,7 @@ type problemFile struct {
 	Training    Training               `toml:"training"`
 }
 
-// formula is an expression in quotes, or a number without them.
+// formula is an expression or a column's name in quotes, or a number without them.
 type formula any
 
 func texts(formulas map[string]formula) (m map[string]string) {
@@ -84,14 +88,24 @@ func texts(formulas map[string]formula) (m map[string]string) {
 }
 
 type unknownFile struct {
-	Start    any  `toml:"start"`
-	Positive bool `toml:"positive"`
+	Start    any              `toml:"start"`
+	Positive bool             `toml:"positive"`
+	Of       []string         `toml:"of"`
+	Range    map[string][]any `toml:"range"`
+}
+
+type tableFile struct {
+	File          string             `toml:"file"`
+	Of            []string           `toml:"of"`
+	Interpolation string             `toml:"interpolation"`
+	Columns       map[string]formula `toml:"columns"`
 }
 
 type dataFile struct {
-	File    string            `toml:"file"`
-	Columns map[string]string `toml:"columns"`
-	Crop    bool              `toml:"crop"`
+	File    string             `toml:"file"`
+	Columns map[string]formula `toml:"columns"`
+	Crop    bool               `toml:"crop"`
+	Sigma   any                `toml:"sigma"`
 }
 
 // ParseProblem reads the text of a problem file. [Solve] checks the equations.
@@ -138,17 +152,29 @@ func ParseProblemWith(text string, replacements map[string]string) (Problem, err
 		if len(key) != 2 || key[0] != "domain" {
 			continue
 		}
-		bounds := f.Domain[key[1]]
-		if len(bounds) != 2 {
-			return Problem{}, bad.Input("%s: write [min, max]", key)
+		bounds := c.pair(key.String(), f.Domain[key[1]], "[min, max]")
+		p.Domain = append(p.Domain, Axis{key[1], bounds[0], bounds[1]})
+	}
+	for _, name := range sortedKeys(f.Unknowns) {
+		u, key := f.Unknowns[name], "unknowns."+name
+		if u.Of == nil && u.Range == nil {
+			p.Unknowns = with(p.Unknowns, name, Unknown{c.number(key+".start", u.Start), u.Positive})
+			continue
 		}
-		p.Domain = append(p.Domain, Axis{key[1], c.number(key.String(), bounds[0]), c.number(key.String(), bounds[1])})
+		function := UnknownFunction{Of: u.Of, Start: c.number(key+".start", u.Start), Positive: u.Positive}
+		for _, input := range sortedKeys(u.Range) {
+			function.Range = with(function.Range, input, c.pair(key+".range."+input, u.Range[input], "[min, max]"))
+		}
+		p.UnknownFunctions = with(p.UnknownFunctions, name, function)
 	}
-	for name, u := range f.Unknowns {
-		p.Unknowns = with(p.Unknowns, name, Unknown{c.number("unknowns."+name+".start", u.Start), u.Positive})
+	for name, t := range f.Tables {
+		p.Tables = with(p.Tables, name, Table{Of: t.Of, Interpolation: t.Interpolation, File: t.File, Columns: texts(t.Columns)})
 	}
-	for name, d := range f.Data {
-		p.Data = with(p.Data, name, Data{File: d.File, Columns: d.Columns, Crop: d.Crop})
+	for _, name := range sortedKeys(f.Data) {
+		d := f.Data[name]
+		data := Data{File: d.File, Columns: texts(d.Columns), Crop: d.Crop}
+		data.Sigma, data.SigmaColumn = c.sigma("data."+name+".sigma", d.Sigma)
+		p.Data = with(p.Data, name, data)
 	}
 	for _, name := range sortedKeys(f.Regions) {
 		p.Regions = with(p.Regions, name, c.region("regions."+name, f.Regions[name]))
@@ -248,64 +274,4 @@ func fill(target reflect.Value, value any, key string) error {
 		return bad.Input("%s takes %s, not %v", key, wanted, value)
 	}
 	return nil
-}
-
-// constants evaluates a file's constants, which may name one another in any order. It keeps the first error.
-type constants struct {
-	pending map[string]any
-	scope   expr.Scope
-	err     error
-}
-
-func (c *constants) named(name string) float64 {
-	if value, ok := c.pending[name]; ok {
-		delete(c.pending, name)
-		c.scope.Constants[name] = c.number("constants."+name, value)
-	}
-	return c.scope.Constants[name]
-}
-
-func (c *constants) number(key string, value any) float64 {
-	for c.err == nil {
-		switch value := value.(type) {
-		case int64:
-			return float64(value)
-		case float64:
-			return value
-		case string:
-			e, err := c.scope.Parse(value)
-			var missing *expr.UnknownNameError
-			if errors.As(err, &missing) && c.pending[missing.Name] != nil {
-				c.named(missing.Name)
-			} else if missing != nil {
-				c.err = bad.Input("%s: %q is not a constant, or is defined through itself; only numbers, pi and other constants belong here", key, missing.Name)
-			} else if err != nil {
-				c.err = bad.Input("%s: %w", key, err)
-			} else {
-				return e.Value
-			}
-		default:
-			c.err = bad.Input("%s takes a number, or an expression in quotes", key)
-		}
-	}
-	return 0
-}
-
-// region reads a condition, { polygon = "file" } or { polygon = [[x, y], ...] }.
-func (c *constants) region(key string, value any) (r Region) {
-	table, _ := value.(map[string]any)
-	vertices, _ := table["polygon"].([]any)
-	r.Condition, _ = value.(string)
-	r.File, _ = table["polygon"].(string)
-	wellFormed := r.Condition != "" || len(table) == 1 && (r.File != "" || len(vertices) > 0)
-	for _, vertex := range vertices {
-		pair, _ := vertex.([]any)
-		if wellFormed = wellFormed && len(pair) == 2; wellFormed {
-			r.Polygon = append(r.Polygon, [2]float64{c.number(key, pair[0]), c.number(key, pair[1])})
-		}
-	}
-	if !wellFormed && c.err == nil {
-		c.err = bad.Input(`%s takes a condition in quotes, { polygon = [[0, 0], [1, 0], [0, 1]] } or { polygon = "file.csv" }`, key)
-	}
-	return r
 }

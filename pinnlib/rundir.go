@@ -98,6 +98,9 @@ func (c *compiled) key(o Options) map[string]string {
 	optional("shape", len(p.Shape), p.Shape)
 	optional("regions", len(p.Regions), p.Regions)
 	optional("definitions", len(p.Definitions), p.Definitions)
+	optional("tables", len(p.Tables), p.Tables)
+	optional("unknown functions", len(p.UnknownFunctions), p.UnknownFunctions)
+	optional("noise", len(p.sigmas()), p.sigmas())
 	optional("guess", len(p.Guess), p.Guess)
 	return key
 }

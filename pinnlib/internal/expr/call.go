@@ -30,6 +30,12 @@ func (p *parser) call(name string) *Expr {
 		return p.branch()
 	case "integral":
 		return p.integral()
+	case "stderr":
+		e := p.sum().Expanded()
+		if p.expect(")", "write stderr(unknown)"); p.StandardError == nil {
+			return p.fail(errors.New("stderr() is known only after a solve; ask the model for it, as with pinn predict --eval"))
+		}
+		return p.checked(p.StandardError(e))
 	case "ball":
 		return p.fail(errors.New("a ball is a condition and has no value; write if(ball(...), 1, 0)"))
 	}

@@ -97,6 +97,9 @@ func (s *Scope) learnedPart(e *Expr) string {
 	case OpJet:
 		return "the field " + s.Fields[e.Jet.Field]
 	case OpUnknown:
+		if e.Index >= len(s.Unknowns) {
+			return "an unknown function"
+		}
 		return "the unknown " + s.Unknowns[e.Index]
 	case OpIntegral:
 		return "an integral"

@@ -72,6 +72,8 @@ func derive(e *Expr, leaf func(*Expr) *Expr) *Expr {
 	switch {
 	case e.Op <= OpCall:
 		return leaf(e)
+	case e.Op == OpTable:
+		return e.deriveTable(leaf)
 	case e.IsCondition():
 		return Number(0)
 	case e.Op == OpIf:
@@ -79,7 +81,9 @@ func derive(e *Expr, leaf func(*Expr) *Expr) *Expr {
 	}
 	a := e.Args[0]
 	da := derive(a, leaf)
-	if len(e.Args) == 1 {
+	if len(e.Args) == 1 && da.Is(0) {
+		return da
+	} else if len(e.Args) == 1 {
 		return mul(slope(e, a), da)
 	}
 	b := e.Args[1]
@@ -142,6 +146,8 @@ func slope(e, a *Expr) *Expr {
 		return div(Number(1), New(OpSqrt, sub(Number(1), square(a))))
 	case OpAcos:
 		return div(Number(-1), New(OpSqrt, sub(Number(1), square(a))))
+	case OpGegenbauer:
+		return e.polynomialSlope()
 	case OpBesselJ:
 		if e.Index == 0 {
 			return New(OpNeg, BesselJ(1, a))

@@ -2,6 +2,8 @@ package expr
 
 import (
 	"strconv"
+
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/spline"
 )
 
 // Numbering gives the same number to expressions that are written alike. The zero value is ready for use.
@@ -19,6 +21,7 @@ type signature struct {
 	jet      Jet
 	function *Function
 	integral *Integral
+	table    *spline.Spline
 	polygon  *[2]float64
 	args     string
 }
@@ -36,7 +39,8 @@ func (n *Numbering) Of(e *Expr) int {
 		args = append(strconv.AppendInt(args, int64(n.Of(a)), 36), ' ')
 	}
 	s := signature{
-		op: e.Op, value: e.Value, index: e.Index, jet: e.Jet, function: e.Func, integral: e.Integral, args: string(args),
+		op: e.Op, value: e.Value, index: e.Index, jet: e.Jet, function: e.Func, integral: e.Integral, table: e.Table,
+		args: string(args),
 	}
 	if e.Op == OpPolygon {
 		s.polygon = &e.Polygon[0]

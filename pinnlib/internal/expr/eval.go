@@ -21,15 +21,17 @@ type Env struct {
 func (e *Expr) Eval(env Env) []float64 {
 	p := e.program.Load()
 	if p == nil {
-		p = compile(e)
+		p = Compile(e)
 		e.program.Store(p)
 	}
-	return p.run(env)
+	return p.Eval(env)[0]
 }
 
-// program is an expression as a list of steps, in which equal parts stand once.
-type program struct {
+// Program is some expressions as one list of steps, in which equal parts stand once. It pays where they share much,
+// as a residual and its partial derivatives do.
+type Program struct {
 	steps     []step
+	results   []int // the step of each expression
 	registers int
 }
 
@@ -39,9 +41,12 @@ type step struct {
 	register int   // where its values go; a leaf that Env holds needs none
 }
 
-func compile(e *Expr) *program {
-	p, numbering := &program{}, Numbering{}
-	numbering.Of(e)
+// Compile prepares expressions to be evaluated together.
+func Compile(exprs ...*Expr) *Program {
+	p, numbering := &Program{}, Numbering{}
+	for _, e := range exprs {
+		p.results = append(p.results, numbering.Of(e))
+	}
 	lastUse := make([]int, len(numbering.distinct))
 	for i, part := range numbering.distinct {
 		s := step{Expr: part, register: -1}
@@ -50,6 +55,9 @@ func compile(e *Expr) *program {
 			s.args, lastUse[arg] = append(s.args, arg), i
 		}
 		p.steps = append(p.steps, s)
+	}
+	for _, result := range p.results {
+		lastUse[result] = len(p.steps)
 	}
 	var free []int
 	for i := range p.steps {
@@ -79,7 +87,8 @@ type workspace struct {
 
 var workspaces = sync.Pool{New: func() any { return &workspace{} }}
 
-func (p *program) run(env Env) []float64 {
+// Eval returns new slices with the value of each expression at each point. It is safe for concurrent use.
+func (p *Program) Eval(env Env) [][]float64 {
 	n := len(env.Columns[0])
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
@@ -104,7 +113,11 @@ func (p *program) run(env Env) []float64 {
 		}
 		w.values = append(w.values, out)
 	}
-	return slices.Clone(w.values[len(w.values)-1])
+	results := make([][]float64, len(p.results))
+	for i, result := range p.results {
+		results[i] = slices.Clone(w.values[result])
+	}
+	return results
 }
 
 // operate writes the operation of e on the values of its arguments to out.
@@ -132,6 +145,10 @@ func (e *Expr) operate(out []float64, args [][]float64, env Env) {
 		floats.ScaleTo(out, -1, a)
 	case e.Op == OpPow && e.Args[1].SmallWhole():
 		wholePower(out, a, int(e.Args[1].Value))
+	case e.Op == OpTable:
+		e.lookUp(out, args)
+	case e.Op == OpGegenbauer:
+		e.polynomial(out, a)
 	case e.Op == OpBesselJ:
 		for i := range out {
 			out[i] = math.Jn(e.Index, a[i])

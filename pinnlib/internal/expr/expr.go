@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/spline"
 )
 
 // MaxAxes is the number of axes that a derivative can name.
@@ -49,6 +51,8 @@ const (
 	OpAtan
 	OpAsin
 	OpAcos
+	OpGegenbauer // of the degree in Index and the parameter in Value
+	OpTable
 	OpBesselJ // of the order in Index
 	OpMin
 	OpMax
@@ -104,12 +108,13 @@ type Expr struct {
 	Jet      Jet       // of a jet
 	Func     *Function // of a call
 	Integral *Integral
+	Table    *spline.Spline
 	Polygon  [][2]float64 // the vertices, with the first not repeated
 
 	expansion *Expr                   // of a stated derivative
 	learned   bool                    // holds a jet, an unknown or an integral
 	size      int                     // nodes below this one
-	program   atomic.Pointer[program] // compiled by the first Eval
+	program   atomic.Pointer[Program] // compiled by the first Eval
 }
 
 // Number is a constant.
@@ -157,6 +162,10 @@ func (e *Expr) With(args ...*Expr) *Expr {
 		return Call(e.Func, args...)
 	case e.Op == OpBesselJ:
 		return BesselJ(e.Index, args[0])
+	case e.Op == OpGegenbauer:
+		return gegenbauer(e.Index, e.Value, args[0])
+	case e.Op == OpTable:
+		return Table(e.Table, args...)
 	case e.Op == OpPolygon:
 		return Polygon(e.Polygon, args[0], args[1])
 	}
@@ -172,7 +181,8 @@ func node(op Op, args []*Expr) *Expr {
 	return e
 }
 
-// New applies op, folding constants and dropping zeros and ones. Call, BesselJ and Polygon make their own operations.
+// New applies op, folding constants and dropping zeros and ones. An operation with more to it than its arguments
+// has a function of its own, such as Call.
 func New(op Op, args ...*Expr) *Expr {
 	a, b := args[0], args[len(args)-1]
 	switch {
@@ -287,8 +297,8 @@ func (e *Expr) Shape() string {
 			return false
 		}
 		fmt.Fprint(&shape, p.Op, p.Value, p.Index, p.Jet, ";")
-		if p.Op == OpIntegral {
-			fmt.Fprintf(&shape, "%p;", p.Integral)
+		if p.Op == OpIntegral || p.Op == OpTable {
+			fmt.Fprintf(&shape, "%p %p;", p.Integral, p.Table)
 		}
 		return true
 	})

@@ -103,7 +103,9 @@ func (e *Expr) enclose(low, high []float64) interval {
 		return interval{e.Value, e.Value, math.IsNaN(e.Value)}
 	case OpColumn:
 		return interval{lo: low[e.Index], hi: high[e.Index]}
-	case OpJet, OpUnknown, OpCall:
+	case OpTable:
+		return e.encloseTable(low, high)
+	case OpJet, OpUnknown, OpIntegral, OpCall:
 		return anything
 	}
 	a := e.Args[0].enclose(low, high)

@@ -47,6 +47,8 @@ type Scope struct {
 	Functions              map[string]*Function
 	// Integrate, if not nil, checks an integral against the domain and returns what stands for it.
 	Integrate func(*Integral) (*Expr, error)
+	// StandardError, if not nil, gives stderr() its meaning.
+	StandardError func(*Expr) (*Expr, error)
 
 	declared  []string // by Define
 	defined   map[string]*definition

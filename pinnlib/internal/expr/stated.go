@@ -24,19 +24,33 @@ func (e *Expr) switches() bool {
 	return e.Known() && (e.IsCondition() || slices.Contains([]Op{OpSign, OpAbs, OpMin, OpMax}, e.Op))
 }
 
-// Switches lists the conditions and the sign, abs, min and max of known quantities in e, those under d() too.
+// bends reports whether the operation at e switches, or is a table with Breaks.
+func (e *Expr) bends() bool { return e.switches() || e.Breaks() != nil }
+
+// Switches lists the conditions and the sign, abs, min and max of known quantities in e, those under d() too, and then
+// the Breaks of its tables.
 func Switches(e *Expr) (switches []*Expr) {
-	seen := map[*Expr]bool{}
-	e.Walk(func(p *Expr) bool {
-		if seen[p] {
-			return false
-		}
-		if seen[p] = true; p.switches() {
+	visitOnce(e, func(p *Expr) bool {
+		if p.switches() {
 			switches = append(switches, p.Expanded())
 		}
 		return !p.IsCondition()
 	})
+	visitOnce(e, func(p *Expr) bool {
+		switches = append(switches, p.Breaks()...)
+		return true
+	})
 	return switches
+}
+
+// visitOnce is Walk, but that it passes over a part that it has seen.
+func visitOnce(e *Expr, visit func(*Expr) bool) {
+	seen := map[*Expr]bool{}
+	e.Walk(func(p *Expr) bool {
+		fresh := !seen[p]
+		seen[p] = true
+		return fresh && visit(p)
+	})
 }
 
 // Jumps reports whether a known part of e may be discontinuous. abs, min and max only bend, unless they are
@@ -46,9 +60,11 @@ func (e *Expr) Jumps() bool {
 		switch {
 		case p.Op == OpDiv:
 			return p.Args[1].Holds((*Expr).switches)
-		case p.Op == OpDerivative, p.Op == OpPow && !(p.Args[1].Op == OpNumber && p.Args[1].Value > 0):
+		case p.Op == OpPow && !(p.Args[1].Op == OpNumber && p.Args[1].Value > 0):
 			return p.Args[0].Holds((*Expr).switches)
+		case p.Op == OpDerivative:
+			return p.Args[0].Holds((*Expr).bends)
 		}
-		return p.switches() && p.Op != OpAbs && p.Op != OpMin && p.Op != OpMax
+		return p.steps() || p.switches() && p.Op != OpAbs && p.Op != OpMin && p.Op != OpMax
 	})
 }

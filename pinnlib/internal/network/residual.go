@@ -108,6 +108,14 @@ func (l leaves) build(e *expr.Expr, points int) (value node) {
 		value = l.integrals[e.Integral]
 	case e.Op == expr.OpIf:
 		value = l.branch(e, points)
+	case e.Op == expr.OpTable:
+		var inputs []node
+		for _, input := range e.Args {
+			inputs = append(inputs, l.build(input, points))
+		}
+		value = lookUp(e.Table, inputs)
+	case e.Op == expr.OpGegenbauer:
+		value = polynomial(e, l.build(e.Args[0], points))
 	case e.Op == expr.OpBesselJ:
 		value = besselJ(e.Index, l.build(e.Args[0], points))
 	case len(e.Args) == 1:

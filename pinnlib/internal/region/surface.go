@@ -218,6 +218,9 @@ func (u *unfolding) add(f *expr.Expr) {
 	}
 	u.keep(newLevel(withoutRoot(f)))
 	f.Walk(func(e *expr.Expr) bool {
+		for _, s := range Surfaces(e.Breaks()...) {
+			u.keep(s.levels...)
+		}
 		if edge := edgeOfDefinition(e); edge != nil && edge.Op != expr.OpNumber && u.budget > 0 {
 			u.budget--
 			u.add(edge)

@@ -62,6 +62,9 @@ func (s *System) Check(u Solution, n int, rng *rand.Rand, atLeast Sizes) Check {
 				continue
 			}
 			c.RMS[i], gains[i] = RMS(t.Residual.Eval(env)), s.gains(u, t.Residual, env)
+			if len(gains[i]) == 0 { // a condition on an unknown function
+				c.Scale[i] = s.functionScale(u, t.Residual, env.Columns)
+			}
 		}
 	}
 	// scale adds up the jets of one field, or of all the others, each at least deviation/lengthᵏ.
@@ -94,7 +97,7 @@ func (s *System) Check(u Solution, n int, rng *rand.Rand, atLeast Sizes) Check {
 		}
 	}
 	for i := range s.Terms {
-		c.Scale[i] = scale(i, -1, false, func(f int) float64 { return deviations[f] })
+		c.Scale[i] += scale(i, -1, false, func(f int) float64 { return deviations[f] })
 	}
 	for f, deviation := range deviations {
 		c.Sizes[expr.Jet{Field: f}] = deviation

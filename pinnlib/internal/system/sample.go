@@ -83,6 +83,9 @@ type samplers struct {
 	made   []*region.Sampler
 }
 
+// maxSampledCuts is the most surfaces among which a sampler looks for thin layers. More, as in an image, are a texture.
+const maxSampledCuts = 256
+
 func (s *System) sampler(place region.Place) *region.Sampler {
 	c := &s.samplers
 	c.Lock()
@@ -95,6 +98,9 @@ func (s *System) sampler(place region.Place) *region.Sampler {
 		if slices.ContainsFunc(s.Sites[t.Site].Places, func(p region.Place) bool { return samePlace(p, place) }) {
 			switches = append(switches, t.Switches()...)
 		}
+	}
+	if len(switches) > maxSampledCuts {
+		switches = nil
 	}
 	sampler := s.Domain.Sampler(place, cutsOf(switches))
 	c.places, c.made = append(c.places, place), append(c.made, sampler)

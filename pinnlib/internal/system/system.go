@@ -28,6 +28,14 @@ func (a Axis) Unit(x float64) float64 { return (x-a.Min)/a.Length() - 0.5 }
 // At is the coordinate a fraction of the way along the axis.
 func (a Axis) At(fraction float64) float64 { return a.Min + fraction*a.Length() }
 
+// Wrap moves a coordinate of a periodic axis into its first period, and leaves any other as it is.
+func (a Axis) Wrap(x float64) float64 {
+	if a.Periodic && (x < a.Min || x > a.Max) {
+		return x - math.Floor((x-a.Min)/a.Length())*a.Length()
+	}
+	return x
+}
+
 // Unknown is a learned scalar. Optimisers move its raw form, which is free of units: the logarithm
 // of a positive unknown, or else the value as a multiple of the start.
 type Unknown struct {
@@ -85,6 +93,8 @@ type Term struct {
 	Site     int
 	// Stated, if not nil, is the residual with each d() as it was written, which keeps the jumps and fluxes.
 	Stated *expr.Expr
+	// Sigma, of observations, is the deviation of their noise where the user knows it: a number or a column.
+	Sigma *expr.Expr
 }
 
 // Jets lists those of the residual and of its integrands.
@@ -104,6 +114,9 @@ type System struct {
 	// Guess has, by field, the known expression from which a solve starts, or nil.
 	Guess   []*expr.Expr
 	Outputs []Output
+	// Functions are the unknown functions, whose coefficients come after the scalars among the Unknowns.
+	Functions []UnknownFunction
+	Tables    []Table
 
 	samplers samplers
 }
