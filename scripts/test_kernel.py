@@ -132,6 +132,8 @@ class KernelTest(unittest.TestCase):
         while not matches and time.monotonic() < deadline:  # gopls first has to read the library.
             matches = self.client.complete(source, reply=True, timeout=PATIENCE)["content"]["matches"]
         self.assertIn("Linspace", matches)
+        after_dot = self.client.complete("%%\nr := nb.Solve(pinnlib.Problem{})\nr.", reply=True, timeout=PATIENCE)
+        self.assertIn("Converged", after_dot["content"]["matches"])
         found = self.client.inspect(source + "pace(0, 1, 2)", len(source), reply=True, timeout=PATIENCE)
         self.assertIn("func pinnlib.Linspace(", found["content"]["data"]["text/markdown"])
 
