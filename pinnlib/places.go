@@ -22,7 +22,7 @@ func (c *compiled) locate(e *expr.Expr, written []expr.Place) (places []region.P
 			return nil, err
 		}
 		before := len(places)
-		for _, part := range c.faces(place) {
+		for _, part := range c.parts(region.Place(place)) {
 			found, err := c.exists(part, e.UsesNormal(len(c.system.Axes)))
 			if err != nil {
 				return nil, err
@@ -73,23 +73,13 @@ func (c *compiled) snap(place expr.Place) error {
 	return nil
 }
 
-// faces splits the boundary of a domain with no shape, so that a short side gets as many points as a long one.
-// Any other place stays whole.
-func (c *compiled) faces(place expr.Place) (faces []region.Place) {
-	s := c.system
-	if !place.Boundary || s.Domain.Shape != nil || slices.ContainsFunc(s.Space(), place.Fixes) {
-		return []region.Place{region.Place(place)}
+// parts splits the boundary of a domain with no shape into its faces, so that a short side gets as many points as a
+// long one. Any other place stays whole.
+func (c *compiled) parts(place region.Place) []region.Place {
+	if c.system.Domain.Shape != nil {
+		return []region.Place{place}
 	}
-	for _, a := range s.Space() {
-		for _, end := range []float64{s.Axes[a].Min, s.Axes[a].Max} {
-			if !s.Axes[a].Periodic {
-				at := map[int]float64{a: end}
-				maps.Copy(at, place.At)
-				faces = append(faces, region.Place{At: at, Where: place.Where})
-			}
-		}
-	}
-	return faces
+	return c.system.Faces(place)
 }
 
 func (c *compiled) variesInSpace(e *expr.Expr) bool {

@@ -80,11 +80,8 @@ func Diagnose(m *pinnlib.Model) (d *Diagnosis, err error) {
 		d.Responses = append(d.Responses, p.response(s.Fields[0], expr.Field(expr.Jet{}), region.Place{}, a, highest))
 		for _, t := range s.Terms {
 			if known[t.Name] != nil {
-				places := s.Sites[t.Site].Places
-				along := slices.IndexFunc(places, func(place region.Place) bool {
-					_, fixed := place.At[a]
-					return !fixed && place.On == nil && !place.Boundary
-				})
+				places := s.Straight(t.Site)
+				along := slices.IndexFunc(places, func(place region.Place) bool { return !expr.Place(place).Fixes(a) })
 				r := p.response(t.Name, t.Residual, places[along], a, highest)
 				r.Known = known[t.Name]
 				d.Responses = append(d.Responses, r)

@@ -20,13 +20,13 @@ func (p *parser) negated() *Expr {
 	switch token := p.peek(); {
 	case p.kindOf(token) == Region:
 		p.accept(token)
-		return p.checked(p.Resolve(token))
+		return p.withSurface(p.checked(p.Resolve(token)))
 	case token == "not" && !slices.Contains(p.names(), token):
 		p.accept(token)
 		return p.apply(OpNot, p.clause())
 	case token == "ball" && p.ahead(1) == "(" && p.Functions[token] == nil:
 		p.tokens = p.tokens[2:]
-		return p.ball()
+		return p.withSurface(p.ball())
 	case token == "(" && p.bracketsCondition():
 		p.accept(token)
 		e := p.condition()
@@ -35,6 +35,37 @@ func (p *parser) negated() *Expr {
 	}
 	return p.comparison()
 }
+
+// withSurface makes a region that narrows a place include its own surface, so that "on boundary and not hole" leaves
+// out the hole's rim.
+func (p *parser) withSurface(region *Expr) *Expr {
+	if p.narrowing {
+		return closed(region, true)
+	}
+	return region
+}
+
+// closed is a condition that holds on its own surface, or else fails there.
+func closed(e *Expr, holds bool) *Expr {
+	switch {
+	case e.Op == OpNot:
+		return e.With(closed(e.Args[0], !holds))
+	case e.Op == OpAnd, e.Op == OpOr:
+		return e.With(closed(e.Args[0], holds), closed(e.Args[1], holds))
+	case e.Op == OpPolygon:
+		polygon := Polygon(e.Polygon, e.Args[0], e.Args[1])
+		polygon.Value = truth(holds)
+		return polygon
+	case e.Op == OpNumber:
+		return e
+	case holds:
+		return New(OpLessEqual, e.Args...)
+	}
+	return New(OpLess, e.Args...)
+}
+
+// HoldsOnSurface reports whether a comparison or a polygon counts as true where it switches.
+func (e *Expr) HoldsOnSurface() bool { return e.Op == OpLessEqual || e.Op == OpPolygon && e.Value == 1 }
 
 // bracketsCondition tells "(x < 1 or y < 1)" from "(x + y)/2 < 1" by what follows the closing bracket.
 func (p *parser) bracketsCondition() bool {

@@ -64,7 +64,7 @@ const (
 	OpAnd
 	OpOr
 	OpNot
-	OpPolygon // whether the point of its two arguments is inside Polygon, by the even-odd rule
+	OpPolygon // whether the point of its two arguments is inside Polygon, by the even-odd rule; see HoldsOnSurface
 
 	OpIf // of a condition and two branches; the one not taken may be NaN
 

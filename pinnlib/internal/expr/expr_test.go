@@ -22,7 +22,7 @@ var scope = Scope{
 	Functions: map[string]*Function{"first": {Name: "first", Call: func(args [][]float64) []float64 { return args[0] }}},
 }
 
-// valueOf evaluates text at (x, t, 0) with nu = 7, u = exp(2x - t) and T = 10u.
+// valueOf evaluates text at (x, t, 0) with nu = 7, u = exp(2x - t), T = 10u, the normal (0.6, 0, 0.8) and integrals of 9.
 func valueOf(t rapid.TB, text string, x, time float64) float64 {
 	e, err := scope.Parse(text)
 	if err != nil {
@@ -32,7 +32,11 @@ func valueOf(t rapid.TB, text string, x, time float64) float64 {
 }
 
 func envAt(e *Expr, x, t float64) Env {
-	env := Env{Columns: [][]float64{{x}, {t}, {0}}, Unknowns: []float64{7}, Jets: map[Jet][]float64{}}
+	env := Env{Columns: [][]float64{{x}, {t}, {0}, {0.6}, {0}, {0.8}}, Unknowns: []float64{7}, Jets: map[Jet][]float64{}}
+	env.Integrals = map[*Integral][]float64{}
+	for _, in := range Integrals(e) {
+		env.Integrals[in] = []float64{9}
+	}
 	for _, j := range Jets(e) {
 		gain := math.Pow10(j.Field) * math.Pow(2, float64(j.Order[0])) * math.Pow(-1, float64(j.Order[1])) * math.Pow(0, float64(j.Order[2]))
 		env.Jets[j] = []float64{gain * math.Exp(2*x-t)}
@@ -46,6 +50,11 @@ func TestMeanings(t *testing.T) {
 		"1e-1 + .5 + 2.": 2.6, "3×x² − t·x": 4, "cos(pi)": -1, "min(x, t) - max(x, t)": -2,
 		"u_xxt": -4, "u_txx": -4, "T - t": 6, "T_x": 20, "nu*k_x": 35, "d*d(x*u, x)": 15, "d(u, depth)": 0,
 		"d(d(u^2, x), t)": -8, "first": 2, "first(t, x)": 4,
+		"d(x^2*u, x, 2)": 34, "laplacian(x*u + depth^2 + t^2)": 14, "u_n": 1.2, "u_nt": -1.2, "d(x^2*depth, n, 2) + n_depth": 4.64,
+		"if(1 < x <= 2, 5, 6)": 5, "if(1 < x < 2, 5, 6)": 6, "if(t ≥ 4 and not x > 2, 5, 6)": 5, "if(d > 3, 1/(d - 3), 6)": 6,
+		"if(x > 1 or t < 0 and x < 0, 5, 6)": 5, "if((x > 1 or t < 0) and x < 0, 5, 6)": 6, "if(not x > 1 or t > 0, 5, 6)": 5,
+		"if((x + t)/2 > 2.5, 5, 6)": 5, "if(((x) > 3), 5, 6)": 6, "if(ball(2.5, 0, 0.6), 5, 6)": 5, "if(ball(2.5, 0, 0.4), 5, 6)": 6,
+		"if(ball(2, 0, 3 - t), 5, 6)": 6, "atan2(x, -x)/pi": 0.75, "sign(-x) + besselj(0, x - 2) + erfc(0)": 1, "integral(u)/d": 3,
 	} {
 		if got := valueOf(t, text, 2, 4); !(math.Abs(got-want) < 1e-12) {
 			t.Errorf("%s = %v, want %v", text, got, want)
@@ -65,26 +74,34 @@ func TestPlaces(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		"u":                        "left = right",
-		"u = ":                     "ends too soon",
-		"u == 0":                   `unexpected "="`,
-		"u = 2x":                   "write * for a product",
-		"u = (x":                   "close the bracket",
-		"u = x)":                   "brackets in pairs",
-		"u = X":                    "case-sensitive, so write x",
-		"u_y = 0":                  `no axis "y"`,
-		"u(0) = 1":                 `"at x = 0" for a place`,
-		"u = sin":                  "write sin(...)",
-		"u = sin(0,5)":             "decimals with a point",
-		"u = 1/0":                  "division by zero",
-		"u = 1e999":                "overflow",
-		"u = 0 at x = t":           "must be a constant",
-		"u = 0 at x = 0 and x = 1": `with "or"`,
-		"u = 0 at u = 0":           "name one of the axes",
-		"d(first*u, x) = 0":        "cannot pass through the Go function",
-		"first(u) = 0":             "coordinates only",
-		"u_xxxxxxxxx = 0":          "up to order 8",
-		"d(u_xxxxtttt, x) = 0":     "up to order 8",
+		"u":                                "left = right",
+		"u = ":                             "ends too soon",
+		"u == 0":                           `unexpected "="`,
+		"u = 2x":                           "write * for a product",
+		"u = (x":                           "close the bracket",
+		"u = x)":                           "brackets in pairs",
+		"u = X":                            "case-sensitive, so write x",
+		"u_y = 0":                          `no axis "y"`,
+		"u(0) = 1":                         `"at x = 0" for a place`,
+		"u = sin":                          "write sin(...)",
+		"u = sin(0,5)":                     "decimals with a point",
+		"u = 1/0":                          "division by zero",
+		"u = if(u > 0, 1, 2)":              "uses the field u",
+		"u = if(x, 1, 2)":                  "a condition compares",
+		"u = if(d > 2, 1/0, 2)":            "division by zero",
+		"u = 0 on ball(0, 0, t)":           "space alone",
+		"u = 0 on x = 0":                   `write "at x = 0"`,
+		"u = 0 on boundary and first > 0":  "Go function",
+		"u = integral(u on box and t < 1)": "cannot depend on t",
+		"u = stderr(nu)":                   "after a solve",
+		"u = 1e999":                        "overflow",
+		"u = 0 at x = t":                   "must be a constant",
+		"u = 0 at x = 0 and x = 1":         `with "or"`,
+		"u = 0 at u = 0":                   "name one of the axes",
+		"d(first*u, x) = 0":                "cannot pass through the Go function",
+		"first(u) = 0":                     "coordinates only",
+		"u_xxxxxxxxx = 0":                  "up to order 8",
+		"d(u_xxxxtttt, x) = 0":             "up to order 8",
 
 		"u = " + strings.Repeat("x+", MaxLength) + "x":                                        "the limit is",
 		"u = " + strings.Repeat("(", 1000) + "x" + strings.Repeat(")", 1000):                  "nests more than",
@@ -188,7 +205,10 @@ func TestLinear(t *testing.T) {
 }
 
 func FuzzParseEquation(f *testing.F) {
-	for _, text := range []string{"u_t + u*u_x = nu*u_xx", "d(u_x/(2 + sin(d*x)), x) = first(x, 2*t) at x = 0 and t = pi or depth = -1", "max(T, .5e1)**−x² = 0"} {
+	for _, text := range []string{"u_t + u*u_x = nu*u_xx", "d(u_x/(2 + sin(d*x)), x) = first(x, 2*t) at x = 0 and t = pi or depth = -1", "max(T, .5e1)**−x² = 0",
+		"laplacian(if(0 < x <= 1 or not (t > 2), u, sign(x))) = d(u, n, 2) on boundary and (x > 0 or t < 1) or ball(0, 1, 2)",
+		"d(integral(besselj(1, u)*n_x on box or at x = 0), t) = atan2(u_n, 1)",
+	} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -200,7 +220,7 @@ func FuzzParseEquation(f *testing.F) {
 		if values := e.Eval(envAt(e, 0.3, 0.6)); len(values) != 1 {
 			t.Fatalf("%d values at one point", len(values))
 		}
-		if padded, err := scope.ParseEquation("\t" + text + " "); len(text) < MaxLength-2 && (err != nil || padded.Residual.Shape() != e.Shape()) {
+		if padded, err := scope.ParseEquation("\t" + text + " "); len(text) < MaxLength-2 && (err != nil || Integrals(e) == nil && padded.Residual.Shape() != e.Shape()) {
 			t.Fatalf("spaces around it changed its meaning: %v", err)
 		}
 	})

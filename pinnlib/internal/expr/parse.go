@@ -69,11 +69,12 @@ func (s *Scope) ParseRegion(text string) (*Expr, error) {
 // parser descends recursively. Its first error drops the remaining tokens, which ends every loop.
 type parser struct {
 	*Scope
-	tokens   []string
-	nesting  int
-	branches int // of if() that are open
-	inOutput bool
-	err      error
+	tokens    []string
+	nesting   int
+	branches  int // of if() that are open
+	inOutput  bool
+	narrowing bool // a place
+	err       error
 }
 
 func (s *Scope) parser(text string) *parser {

@@ -55,7 +55,9 @@ func (p *parser) place(onSurface bool) (place Place) {
 		if p.ahead(1) == "=" {
 			p.fix(&place)
 		} else {
+			p.narrowing = true
 			place.Where = p.both(place.Where, p.geometric(p.clause()))
+			p.narrowing = false
 		}
 	}
 	if !onSurface && place.At == nil {

@@ -298,7 +298,7 @@ func holdsOn(condition *expr.Expr, x, step vector) bool {
 		return holdsOn(condition.Args[0], x, step) || holdsOn(condition.Args[1], x, step)
 	}
 	ahead, behind := holds(condition, x.plus(1, step)), holds(condition, x.plus(-1, step))
-	return ahead && behind || ahead != behind && condition.Op == expr.OpLessEqual
+	return ahead && behind || ahead != behind && condition.HoldsOnSurface()
 }
 
 // carrier is the cell in which to look for a target: the frame, as far as the target extends and, if it is flat, on it.

@@ -54,20 +54,14 @@ func Lines(s *system.System, f Function, place region.Place, axis int) (lines []
 }
 
 // Known cuts all that the equations state outright: sources, coefficients, initial and boundary values. It leaves out
-// what has no spectrum along a straight line: conditions, normals, values on a curved surface, and whatever is
-// undefined in a part of the box that the shape or the place cuts away.
+// values on the surface of a region, and whatever is undefined on a part of a line where it is not used.
 func Known(s *system.System, axis int) (lines []Line) {
 	for _, t := range s.Terms {
-		for _, known := range t.Residual.Knowns() {
-			if known.UsesNormal(len(s.Axes)) || known.Holds((*expr.Expr).IsCondition) {
-				continue
-			}
-			for _, place := range s.Sites[t.Site].Places {
-				if place.On != nil || place.Boundary {
-					continue
-				}
-				for _, line := range Lines(s, func(p system.Points) []float64 { return known.Eval(expr.Env{Columns: p}) }, place, axis) {
-					if s.Domain.Plain(place) || !slices.ContainsFunc(line.At(Midpoints(s.Axes[axis], Samples)), system.NotFinite) {
+		for _, known := range smoothParts(t.Residual, len(s.Axes)) {
+			values := func(p system.Points) []float64 { return known.Eval(expr.Env{Columns: p}) }
+			for _, place := range s.Straight(t.Site) {
+				for _, line := range Lines(s, values, place, axis) {
+					if s.Simple(t.Site) || !slices.ContainsFunc(line.At(Midpoints(s.Axes[axis], Samples)), system.NotFinite) {
 						line.Term = t.Name
 						lines = append(lines, line)
 					}
@@ -76,6 +70,20 @@ func Known(s *system.System, axis int) (lines []Line) {
 		}
 	}
 	return lines
+}
+
+// smoothParts lists the largest known parts of e with no normal and no condition, whose step would hold every frequency.
+// It passes over the polynomials of an unknown function.
+func smoothParts(e *expr.Expr, axes int) (parts []*expr.Expr) {
+	rough := func(p *expr.Expr) bool { return p.IsCondition() || p.Op == expr.OpGegenbauer }
+	e.Walk(func(p *expr.Expr) bool {
+		smooth := p.Known() && !p.UsesNormal(axes) && !p.Holds(rough)
+		if smooth && p.Op != expr.OpNumber && !slices.Contains(parts, p) {
+			parts = append(parts, p)
+		}
+		return !smooth && !rough(p)
+	})
+	return parts
 }
 
 // Midpoints are the centres of n equal cells of an axis.

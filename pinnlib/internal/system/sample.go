@@ -1,6 +1,7 @@
 package system
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -186,4 +187,33 @@ func (s *System) Cover(site, n int, rng *rand.Rand) (points Points) {
 		points = points.Append(rows.Slice(from, min(from+run, rows.Len())))
 	}
 	return points
+}
+
+// Faces replaces the boundary by the faces of the box that are not periodic, and returns any other place as it is.
+func (s *System) Faces(place region.Place) (faces []region.Place) {
+	if !place.Boundary || slices.ContainsFunc(s.Space(), expr.Place(place).Fixes) {
+		return []region.Place{place}
+	}
+	for _, a := range s.Space() {
+		for _, end := range []float64{s.Axes[a].Min, s.Axes[a].Max} {
+			if !s.Axes[a].Periodic {
+				at := map[int]float64{a: end}
+				maps.Copy(at, place.At)
+				faces = append(faces, region.Place{At: at, Where: place.Where})
+			}
+		}
+	}
+	return faces
+}
+
+// Straight lists the parts of a site through which lines run along the axes: all but the surfaces of regions.
+func (s *System) Straight(site int) (places []region.Place) {
+	for _, place := range s.Sites[site].Places {
+		for _, face := range s.Faces(place) {
+			if face.On == nil && !face.Boundary && !(place.Boundary && s.sampler(face).Empty()) {
+				places = append(places, face)
+			}
+		}
+	}
+	return places
 }
