@@ -37,7 +37,8 @@ func (c *constants) number(key string, value any) float64 {
 			if errors.As(err, &missing) && c.pending[missing.Name] != nil {
 				c.named(missing.Name)
 			} else if missing != nil {
-				c.err = bad.Input("%s: %q is not a constant, or is defined through itself; only numbers, pi and other constants belong here", key, missing.Name)
+				c.err = bad.Input("%s: %q is not a constant, or is defined through itself; "+
+					"only numbers, pi and other constants belong here", key, missing.Name)
 			} else if err != nil {
 				c.err = bad.Input("%s: %w", key, err)
 			} else {

@@ -178,7 +178,8 @@ func (c *compiled) rowsToKeep(d Data, t *dataset.Table, before int) (keep []int,
 		}
 		if inside && !nearShape(i) {
 			if inside = false; observed && !d.Crop {
-				return nil, fmt.Errorf("row %d, at %s, is outside the shape; correct it, %s", before+i+1, pointText(c.scope.Axes, t.Columns, i), remedy)
+				return nil, fmt.Errorf("row %d, at %s, is outside the shape; correct it, %s",
+					before+i+1, pointText(c.scope.Axes, t.Columns, i), remedy)
 			}
 		}
 		if inside {

@@ -21,7 +21,9 @@ func (c *compiled) define() error {
 		scope.Define(name, expr.Region, "regions."+name, func() (*expr.Expr, error) { return c.region(p.Regions[name]) })
 	}
 	for _, name := range sortedKeys(p.Definitions) {
-		scope.Define(name, expr.Definition, "definitions."+name, func() (*expr.Expr, error) { return scope.ParseStated(p.Definitions[name]) })
+		scope.Define(name, expr.Definition, "definitions."+name, func() (*expr.Expr, error) {
+			return scope.ParseStated(p.Definitions[name])
+		})
 	}
 	for _, name := range sortedKeys(p.Outputs) {
 		scope.Define(name, expr.Output, "outputs."+name, func() (*expr.Expr, error) { return c.output(p.Outputs[name]) })

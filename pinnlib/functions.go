@@ -86,7 +86,8 @@ func (c *compiled) withRanges(observed map[string]observations) (*compiled, erro
 			}
 		}
 		if values = slices.DeleteFunc(values, system.NotFinite); len(values) == 0 || slices.Min(values) == slices.Max(values) {
-			return nil, bad.Input("unknowns.%s: no observation, initial or boundary value tells what range %s takes; add range = { %[2]s = [min, max] }",
+			return nil, bad.Input("unknowns.%s: no observation, initial or boundary value tells what range %s takes; "+
+				"add range = { %[2]s = [min, max] }",
 				input.function, input.name)
 		}
 		u := p.UnknownFunctions[input.function]

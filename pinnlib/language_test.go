@@ -104,6 +104,8 @@ func TestMeasuresAndNormalsAgreeWithClosedForms(t *testing.T) {
 	} {
 		wantOutputs(t, started(t, formulas, "SHAPE", shape), 1e-10, map[string]float64{"integral(1)": want, "integral(x*n_x on boundary)": want})
 	}
+	strip := started(t, formulas, "shape = 'SHAPE'", "regions.strip = { polygon = [[-3, 0], [3, 0], [3, 1], [-3, 1]] }")
+	wantOutputs(t, strip, 1e-10, map[string]float64{"integral(1 on boundary and strip)": 2, "integral(1 on box and not strip)": 18})
 	ball := started(t, formulas, "SHAPE", "ball(0.5, 0, 0, 1.5)", "[equations]", "t = [0, 1]\nz = [-2, 2]\n[equations]")
 	wantOutputs(t, ball, 1e-6, map[string]float64{
 		"integral(1)": 4.5 * math.Pi, "integral(t on boundary) at t = 0.5": 4.5 * math.Pi, "integral(z*n_z on boundary)": 4.5 * math.Pi,

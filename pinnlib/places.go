@@ -36,7 +36,8 @@ func (c *compiled) locate(e *expr.Expr, written []expr.Place) (places []region.P
 			if len(written) > 1 {
 				which = fmt.Sprintf("place %d of %d", i+1, len(written))
 			}
-			return nil, fmt.Errorf("%s is empty: none of it lies in the domain or on its edge; check it against [domain], shape and periodic", which)
+			return nil, fmt.Errorf("%s is empty: none of it lies in the domain or on its edge; "+
+				"check it against [domain], shape and periodic", which)
 		}
 	}
 	return places, nil
@@ -67,7 +68,8 @@ func (c *compiled) snap(place expr.Place) error {
 			}
 		}
 		if !(axis.Min <= place.At[a] && place.At[a] <= axis.Max) {
-			return fmt.Errorf("%s = %v is outside the domain [%v, %v]; move the place or widen the domain", axis.Name, value, axis.Min, axis.Max)
+			return fmt.Errorf("%s = %v is outside the domain [%v, %v]; move the place or widen the domain",
+				axis.Name, value, axis.Min, axis.Max)
 		}
 	}
 	return nil

@@ -67,7 +67,8 @@ func onGrid(inputs []string, rows system.Points) (grid [][]float64, values []flo
 	for i := 0; i < rows.Len() && size <= rows.Len(); i++ {
 		value, earlier := rows[len(inputs)][i], values[indices[i]]
 		if !math.IsNaN(earlier) && earlier != value {
-			return nil, nil, fmt.Errorf("it has both %v and %v at %s; keep one, and write a jump with if()", earlier, value, pointText(inputs, rows, i))
+			return nil, nil, fmt.Errorf("it has both %v and %v at %s; keep one, and write a jump with if()",
+				earlier, value, pointText(inputs, rows, i))
 		}
 		values[indices[i]] = value
 	}
@@ -217,7 +218,8 @@ func (c *compiled) checkRange(t system.Table, used *expr.Expr, places []region.P
 			if sampler := c.system.Domain.Sampler(place, nil); !sampler.Empty() {
 				point := sampler.Uniform(1, system.Stream(0, system.ForChecking, 0)).Points
 				low, high = basis.Ends()
-				return fmt.Errorf("the table %s covers %s from %.6g to %.6g, and is used beyond that, as at %s; extend it, or narrow the domain",
+				return fmt.Errorf("the table %s covers %s from %.6g to %.6g, and is used beyond that, as at %s; "+
+					"extend it, or narrow the domain",
 					t.Name, t.Inputs[k], low, high, pointText(c.scope.Axes, point, 0))
 			}
 		}

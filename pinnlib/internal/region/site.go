@@ -190,7 +190,7 @@ func (s *site) judge(x vector) (v verdict) {
 	if !found && s.isPoint() && s.contains(x) {
 		found = !s.around(x, s.at, func(y vector) bool { side = y; return false })
 	}
-	v.belongs = found && s.owns(side, s.at) && holds(s.where, x)
+	v.belongs = found && s.owns(side, s.at) && (s.where == nil || holdsOn(s.where, x, side.plus(-1, x)))
 	if v.belongs && s.hasNormal() {
 		a := (s.at & s.space()).first()
 		outward := math.Copysign(1, x[a]-side[a])

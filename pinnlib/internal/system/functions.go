@@ -199,6 +199,7 @@ func (s *System) Excesses(u Solution, points Points) (excesses []Excess) {
 }
 
 func (e Excess) String() string {
-	return fmt.Sprintf("%s covers %s from %.4g to %.4g, and the solution takes it from %.4g to %.4g. Beyond that range the end value holds.",
+	return fmt.Sprintf("%s covers %s from %.4g to %.4g, and the solution takes it from %.4g to %.4g. "+
+		"Beyond that range the end value holds.",
 		e.Name, e.Range.Name, e.Range.Min, e.Range.Max, e.Low, e.High)
 }

@@ -175,7 +175,8 @@ const (
 	cellTolerance  = 1e-13
 )
 
-func (s *System) integrateCells(place region.Place, cells []region.Box, cuts []region.Surface, integrand func(region.Rule) []float64) (value, estimate float64) {
+func (s *System) integrateCells(place region.Place, cells []region.Box, cuts []region.Surface,
+	integrand func(region.Rule) []float64) (value, estimate float64) {
 	for _, cell := range cells {
 		var sum, change float64
 		for n := firstCellOrder; ; n += n / 2 {
