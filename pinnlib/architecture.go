@@ -6,16 +6,16 @@ import (
 	"slices"
 
 	"github.com/multiscalepinn/multiscalepinn/internal/bad"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/auto"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/levenberg"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/survey"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
 // initialNetwork fills in what a network's description lacks, and draws its frequencies and weights.
-// It calls survey only if something has to be chosen.
-func (c *compiled) initialNetwork(e *engine.Engine, seed uint64, survey func() auto.Survey) (network.Fit, Network, error) {
+// It calls scales only if something has to be chosen.
+func (c *compiled) initialNetwork(e *engine.Engine, seed uint64, scales func() survey.Survey) (network.Fit, Network, error) {
 	n, firstOrder := c.problem.Network, c.problem.firstOrder()
 	n.Normalize = n.Normalize || n.Embeddings == nil || !firstOrder
 	if firstOrder {
@@ -28,7 +28,7 @@ func (c *compiled) initialNetwork(e *engine.Engine, seed uint64, survey func() a
 	case firstOrder:
 		n.Embeddings = c.spaceAndTime()
 	default:
-		n.Embeddings = []Embedding{{Frequencies: survey().Frequencies(c.system.Axes), Coordinates: true}}
+		n.Embeddings = []Embedding{{Frequencies: scales().Frequencies(c.system.Axes), Coordinates: true}}
 	}
 	net := &network.Net{
 		Axes: c.system.Axes, Depth: n.Depth, Width: n.Width, Sine: n.Activation == "sin", NTK: n.Parameterization == "ntk",
@@ -52,7 +52,7 @@ func (c *compiled) initialNetwork(e *engine.Engine, seed uint64, survey func() a
 		if len(embedding.Frequencies) > 0 || len(embedding.Sigmas) == 0 && embedding.Coordinates {
 			group.Towers = [][][]float64{embedding.Frequencies}
 		} else if len(embedding.Sigmas) == 0 {
-			embedding.Sigmas = survey().Sigmas(axes)
+			embedding.Sigmas = scales().Sigmas(axes)
 		}
 		for _, sigma := range embedding.Sigmas {
 			if !(sigma > 0 && sigma < 1e9) {
@@ -69,7 +69,7 @@ func (c *compiled) initialNetwork(e *engine.Engine, seed uint64, survey func() a
 		return network.Fit{}, n, err
 	}
 	if n.Normalize {
-		net.Offset, net.Scale = survey().Means, survey().Deviations
+		net.Offset, net.Scale = scales().Means, scales().Deviations
 	}
 	runner := &network.Runner{Net: net, Engine: e}
 	return runner.With(net.Initial(n.BiasStd, c.system.Starts(), system.Stream(seed, system.ForWeights, 0))), n, nil

@@ -44,7 +44,7 @@ func (r *run) descend(ctx context.Context) error {
 	}
 	r.Training, r.Result.Method = t, t.Method
 	keep := func() {
-		m = &Model{r.compiled, r.engine, fit.With(state.Params), m.network, state.Step}
+		m = r.model(fit.With(state.Params), m.network, state.Step)
 		r.Result.Model, r.arrays = m, map[string][]float64{"first": state.First, "second": state.Second, "weights": state.Weights}
 	}
 	keep()
@@ -104,7 +104,6 @@ func (r *run) descend(ctx context.Context) error {
 			return err
 		}
 	}
-	r.conclude("")
 	return nil
 }
 

@@ -111,11 +111,7 @@ func (m *Model) parse(text string) (*expr.Expr, error) {
 func (m *Model) expression(text string) (*expr.Expr, error) {
 	scope := m.scope
 	scope.StandardError = func(e *expr.Expr) (*expr.Expr, error) {
-		var covariance []float64
-		if u, ok := m.solution.(system.Uncertain); ok {
-			covariance = u.Covariance()
-		}
-		return m.standardError(e, covariance)
+		return m.standardError(e, m.covariance)
 	}
 	return parseIn(scope, text)
 }

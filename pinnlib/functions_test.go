@@ -8,13 +8,6 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
-type uncertain struct {
-	system.Formulas
-	covariance []float64
-}
-
-func (u uncertain) Covariance() []float64 { return u.covariance }
-
 // closedModel has u = 4x - 1, and k, f and p each with one coefficient of 0.5. Only a and that of k are uncertain.
 func closedModel(t *testing.T) *Model {
 	p, err := ParseProblem(`
@@ -42,7 +35,7 @@ func closedModel(t *testing.T) *Model {
 	}
 	covariance, k := make([]float64, n*n), s.Functions[1].Unknowns[3]
 	covariance[0], covariance[k], covariance[k*n], covariance[k*n+k] = 0.01, -0.01, -0.01, 0.04
-	return &Model{compiled: c, solution: uncertain{system.Formulas{Fields: s.Guess, Raw: raw}, covariance}}
+	return &Model{compiled: c, solution: system.Formulas{Fields: s.Guess, Raw: raw}, covariance: covariance}
 }
 
 func TestUnknownFunctionsAgainstClosedForms(t *testing.T) {

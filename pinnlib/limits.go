@@ -23,6 +23,8 @@ const (
 	maxBatch            = 1_000_000   // points of one term, also on a grid
 	maxActivations      = 500_000_000 // hidden values in one step
 	maxGaussNewtonRows  = 12_000
+	maxFeatures         = 7000 // given coefficients of one window
+	maxPatchAxes        = 6    // beyond which the automatic path trains a network
 	maxWindows          = 10_000
 )
 

@@ -11,9 +11,10 @@ import (
 
 	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/estimate"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
@@ -22,9 +23,53 @@ import (
 type Model struct {
 	*compiled
 	engine   *engine.Engine
-	solution system.Solution // a network.Fit or a head.Head
+	solution system.Solution // a network.Fit or a patch.Model
 	network  Network         // as chosen
 	step     int
+	// evidence is nil until the model has been judged, and covariance, that of its raw unknowns, unless they were fitted.
+	evidence   *evidence
+	covariance []float64
+}
+
+func (r *run) model(solution system.Solution, n Network, step int) *Model {
+	return &Model{compiled: r.compiled, engine: r.engine, solution: solution, network: n, step: step}
+}
+
+// with returns a copy that has the evidence.
+func (m Model) with(e *evidence) *Model {
+	if m.evidence, m.covariance = e, nil; e.Settled {
+		m.covariance = e.Covariance
+	}
+	return &m
+}
+
+func (m *Model) isPatches() bool {
+	_, ok := m.solution.(patch.Model)
+	return ok
+}
+
+// EstimatedError returns the model minus the best guess at the exact solution, one column a field, with NaN as in
+// Predict. It fails if the model has no estimate of its error.
+func (m *Model) EstimatedError(points mat.Matrix) (*mat.Dense, error) {
+	if m.errors() == nil {
+		return nil, bad.Input("the model has no estimate of its error; the verdict of its solve says why")
+	}
+	values, err := m.Predict(points)
+	if err != nil {
+		return nil, err
+	}
+	truth, err := m.truth().Predict(points)
+	if err != nil {
+		return nil, err
+	}
+	values.Sub(values, truth)
+	return values, nil
+}
+
+// truth is the best guess at the exact solution, for a model that has an estimate of its error.
+func (m Model) truth() *Model {
+	m.solution = estimate.TruthOf(m.system, m.evidence.Answer)
+	return &m
 }
 
 func init() {
@@ -70,22 +115,18 @@ func (m *Model) Problem() Problem {
 func (m *Model) Step() int { return m.step }
 
 // Parameters returns a copy of all that is trained.
-func (m *Model) Parameters() (params []float64) {
-	h, ok := m.solution.(head.Head)
-	if !ok {
-		return slices.Clone(m.solution.(network.Fit).Params)
+func (m *Model) Parameters() []float64 {
+	if patches, ok := m.solution.(patch.Model); ok {
+		return patches.Parameters()
 	}
-	for _, w := range h.Windows {
-		params = append(params, w.Params...)
-	}
-	return params
+	return slices.Clone(m.solution.(network.Fit).Params)
 }
 
-// Unknowns are the learned numbers by name.
+// Unknowns are the learned numbers by name. An unknown function is had from Evaluate.
 func (m *Model) Unknowns() map[string]float64 {
 	values := map[string]float64{}
-	for i, v := range m.system.Values(m.solution.RawUnknowns()) {
-		values[m.system.Unknowns[i].Name] = v
+	for i, u := range m.system.Scalars() {
+		values[u.Name] = u.Value(m.solution.RawUnknowns()[i])
 	}
 	return values
 }

@@ -5,12 +5,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/store"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -22,24 +21,25 @@ type modelHeader struct {
 	Network   Network   `json:"network"`
 	Step      int       `json:"step"`
 	Shape     shape     `json:"shape"`
+	Evidence  *evidence `json:"evidence,omitempty"`
 	Run       *runState `json:"run,omitempty"`
 }
 
-// shape is a solution without its parameters: one of the two is set.
+// shape is a solution without its parameters: one of the three is set. Only format version 1 has Head.
 type shape struct {
-	Net  *network.Net `json:"net,omitempty"`
-	Head *head.Head   `json:"head,omitempty"`
+	Net     *network.Net  `json:"net,omitempty"`
+	Patches []*patch.Cell `json:"patches,omitempty"`
+	Head    *patch.Head   `json:"head,omitempty"`
 }
 
-func flatten(solution system.Solution) (shape, []float64) {
-	params := (&Model{solution: solution}).Parameters()
-	if h, ok := solution.(head.Head); ok {
-		return shape{Head: &h}, params
+func (m *Model) shape() shape {
+	if patches, ok := m.solution.(patch.Model); ok {
+		return shape{Patches: patches.Windows}
 	}
-	return shape{Net: solution.(network.Fit).Net}, params
+	return shape{Net: m.solution.(network.Fit).Net}
 }
 
-// restore is the inverse of flatten. It trusts nothing that a file says.
+// restore gives a shape its parameters. It trusts nothing that a file says.
 func (c *compiled) restore(s shape, params []float64, e *engine.Engine) (system.Solution, error) {
 	mismatch := errors.New("its parameters do not fit its description")
 	if s.Net != nil {
@@ -51,27 +51,37 @@ func (c *compiled) restore(s shape, params []float64, e *engine.Engine) (system.
 		}
 		return (&network.Runner{Net: s.Net, Engine: e}).With(params), nil
 	}
-	if s.Head == nil || len(s.Head.Windows) == 0 || len(s.Head.Windows) > 1 && (s.Head.Time < 0 || s.Head.Time != c.system.Time()) {
+	if s.Head != nil {
+		s.Patches = s.Head.Trees()
+	}
+	raw, err := patch.Unpack(c.system, params, s.Patches...)
+	if err != nil || len(raw) != len(c.system.Unknowns) {
 		return nil, mismatch
 	}
-	for i, w := range s.Head.Windows {
-		size := w.Fields
-		for _, b := range w.Bases {
-			if len(b.Bands) == 0 || slices.ContainsFunc(b.Bands, func(b head.Band) bool { return b.Degree < 0 || b.Degree > len(params) }) ||
-				b.Size() > len(params) || size > len(params) {
-				return nil, mismatch
-			}
-			size *= b.Size()
-		}
-		if size += len(c.system.Unknowns); size > len(params) || w.Fields != len(c.system.Fields) || len(w.Bases) != len(c.system.Axes) {
-			return nil, mismatch
-		}
-		s.Head.Windows[i].Params, params = params[:size:size], params[size:]
+	patches := patch.Model{System: c.system, Windows: s.Patches, Unknowns: raw}
+	return patches, patches.Check()
+}
+
+func (c *compiled) restoreModel(header modelHeader, arrays map[string][]float64, e *engine.Engine) (*Model, error) {
+	solution, err := c.restore(header.Shape, arrays["parameters"], e)
+	m := &Model{compiled: c, engine: e, solution: solution, network: header.Network, step: header.Step}
+	if err != nil || header.Evidence == nil {
+		return m, err
 	}
-	if len(params) > 0 {
+	a, mismatch := header.Evidence.Answer, errors.New("its estimate does not fit its problem")
+	if a == nil {
 		return nil, mismatch
 	}
-	return *s.Head, nil
+	if rest, err := patch.Unpack(c.system, arrays["evidence"], a.Trees()...); err != nil || len(rest) > 0 {
+		return nil, mismatch
+	}
+	if patches, ok := solution.(patch.Model); ok && header.Evidence.Own {
+		a.Windows = patches.Windows
+	}
+	if !header.Evidence.Fits(c.system) {
+		return nil, mismatch
+	}
+	return m.with(header.Evidence), nil
 }
 
 // Save writes the model with its problem and frequencies, whole or not at all.
@@ -88,7 +98,14 @@ func (m *Model) save(path string, run *runState, extra map[string][]float64) err
 	}
 	arrays := map[string][]float64{}
 	maps.Copy(arrays, extra)
-	header.Shape, arrays["parameters"] = flatten(m.solution)
+	header.Shape, arrays["parameters"] = m.shape(), m.Parameters()
+	if m.evidence != nil {
+		e, answer := *m.evidence, *m.evidence.Answer
+		if e.Answer = &answer; e.Own {
+			answer.Windows = nil // They are the model's.
+		}
+		header.Evidence, arrays["evidence"] = &e, patch.Pack(answer.Trees()...)
+	}
 	return store.Write(path, header, arrays)
 }
 
@@ -110,9 +127,10 @@ func LoadModel(path, backend string) (*Model, error) {
 	for _, name := range header.Functions {
 		header.Problem.Functions = with(header.Problem.Functions, name, nil)
 	}
-	m := &Model{engine: e, network: header.Network, step: header.Step}
-	if m.compiled, err = compile(header.Problem); err == nil {
-		m.solution, err = m.restore(header.Shape, arrays["parameters"], e)
+	var m *Model
+	c, err := compile(header.Problem)
+	if err == nil {
+		m, err = c.restoreModel(header, arrays, e)
 	}
 	if err != nil {
 		return nil, bad.Mark(store.Damaged(path, err))

@@ -13,7 +13,8 @@ type Progress struct {
 	// Stage names what is being done.
 	Stage string
 	Step  int
-	// Loss is the sum of Adam's terms, unweighted, and for the other methods the worst relative residual.
+	// Loss is the sum of Adam's terms, unweighted, for Gauss-Newton on a network the worst relative residual, and on
+	// patches the estimated error.
 	Loss float64
 	// RelL2 is the error at the last record, or zero without Exact.
 	RelL2 float64
@@ -30,7 +31,7 @@ func (p Progress) String() string {
 	}
 	text := fmt.Sprintf("%s, step %d, loss %.1e", p.Stage, p.Step, p.Loss)
 	if p.RelL2 > 0 {
-		text += fmt.Sprintf(", error %.1e", p.RelL2)
+		text += fmt.Sprintf(", error %.1e", shownError(p.RelL2))
 	}
 	if p.Left == 0 {
 		return text

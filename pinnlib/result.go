@@ -1,7 +1,6 @@
 package pinnlib
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -35,12 +34,25 @@ type Result struct {
 	// Outputs are the problem's, but for any that is not finite, which Notes name.
 	Outputs map[string]float64 `json:"outputs,omitempty"`
 	// RelL2 is the error against Exact on fresh points, for the worst field and relative to that field's
-	// deviation from its mean. It is zero if the problem has no Exact.
+	// deviation from its mean; an unknown function counts too, relative to its own norm. It is zero if the problem has no Exact.
 	RelL2 float64 `json:"rel_l2,omitempty"`
 
+	// EstimatedError is each field's error as RelL2 would measure it, found without Exact. It is nil where none can be
+	// given. It is that of the discretisation: what noise in data does is in StandardErrors.
+	EstimatedError map[string]*float64 `json:"estimated_error"`
+	// OutputErrors is the estimated absolute error of each output, and of each unknown that equations alone fix.
+	OutputErrors map[string]float64 `json:"output_errors,omitempty"`
+	// ReliableUntil is the time up to which the error is within the tolerance, if it then grows far beyond it.
+	ReliableUntil *float64 `json:"reliable_until,omitempty"`
+	// Noise is the deviation of each data term's observations, as a fit of unknowns has found it or was given it.
+	Noise map[string]float64 `json:"noise,omitempty"`
+
 	Residuals []Residual `json:"residuals"`
-	// Converged is true if every equation holds to a relative 1e-5 and nothing speaks against the result.
+	// Converged is true if the estimated error is within the tolerance, 1e-5 unless the problem gives one, and nothing
+	// else speaks against the result. Otherwise Reasons has fixed codes for why, such as "time-limit"; docs/verdict.md
+	// lists them. Verdict says the same in words, with a remedy.
 	Converged bool     `json:"converged"`
+	Reasons   []string `json:"reasons"`
 	Verdict   string   `json:"verdict"`
 	Notes     []string `json:"notes,omitempty"`
 	// Settings is the network and training that gave the model, to paste into a problem file.
@@ -68,6 +80,9 @@ type History struct {
 	RelL2    []float64            `json:"rel_l2,omitempty"`
 }
 
+// leastShown is the error that a history has for an exact match, so that it fits on a logarithmic axis.
+const leastShown = 1e-17
+
 // bounded keeps a number fit for JSON.
 func bounded(v float64) float64 {
 	if system.NotFinite(v) {
@@ -87,8 +102,8 @@ func (h *History) add(m *Model, seconds float64, losses, weights []float64, relL
 	for name, value := range m.Unknowns() {
 		h.Unknowns = with(h.Unknowns, name, append(h.Unknowns[name], bounded(value)))
 	}
-	if len(m.exact) > 0 && len(h.RelL2) == len(h.Steps)-1 {
-		h.RelL2 = append(h.RelL2, relL2)
+	if m.scored() && len(h.RelL2) == len(h.Steps)-1 {
+		h.RelL2 = append(h.RelL2, max(relL2, leastShown))
 	} else { // Exact was added or removed between two sittings.
 		h.RelL2 = nil
 	}
@@ -96,7 +111,7 @@ func (h *History) add(m *Model, seconds float64, losses, weights []float64, relL
 
 // relL2 scores the model on about n points that no training has seen, the same for every seed.
 func (m *Model) relL2(n int) (worst float64) {
-	if len(m.exact) == 0 {
+	if !m.scored() {
 		return 0
 	}
 	rng := system.Stream(0, system.ForScoring, 0)
@@ -111,51 +126,62 @@ func (m *Model) relL2(n int) (worst float64) {
 			}
 		}
 		floats.Sub(exact, values[expr.Jet{Field: field}])
-		worst = max(worst, bounded(system.RMS(exact)/size), math.SmallestNonzeroFloat64)
+		worst = max(worst, bounded(system.RMS(exact)/size), exactMatch)
+	}
+	for _, e := range m.system.FunctionErrors(m.solution, points) {
+		worst = max(worst, bounded(e), exactMatch)
 	}
 	return worst
 }
+
+func (c *compiled) scored() bool { return len(c.problem.Exact) > 0 }
 
 const undefinedOutput = "This output is not finite, and is left out: "
 
 // takeOutputs evaluates the outputs, which may have changed since the run was saved.
 func (r *Result) takeOutputs() {
-	r.Outputs = nil
+	m, s := r.Model, r.Model.system
+	r.Outputs, r.OutputErrors = nil, nil
 	r.Notes = slices.DeleteFunc(r.Notes, func(note string) bool { return strings.HasPrefix(note, undefinedOutput) })
-	for _, output := range r.Model.system.Outputs {
-		if value := r.Model.system.Value(r.Model.solution, output.Expr); system.NotFinite(value) {
+	for _, output := range s.Outputs {
+		if value := s.Value(m.solution, output.Expr); system.NotFinite(value) {
 			r.Notes = append(r.Notes, undefinedOutput+output.Name+".")
 		} else {
 			r.Outputs = with(r.Outputs, output.Name, value)
+			r.estimateOutput(output, value)
 		}
+	}
+	for k := 0; k < len(s.Scalars()) && !s.HasData(); k++ {
+		r.estimateOutput(system.Output{Name: s.Unknowns[k].Name, Expr: expr.Unknown(k)}, s.Values(m.solution.RawUnknowns())[k])
 	}
 }
 
-// String is the report that the command line prints.
-func (r *Result) String() string {
-	var b strings.Builder
-	steps := fmt.Sprint(r.Steps, " steps")
-	if r.Steps == 1 {
-		steps = "1 step"
+// estimateOutput takes twice what the correction changes, since that may fall short. It may also cancel by chance, so
+// no output is taken to be better than the fields that it comes from.
+func (r *Result) estimateOutput(output system.Output, value float64) {
+	m, s := r.Model, r.Model.system
+	if r.EstimatedError[s.Fields[0]] == nil {
+		return
 	}
-	fmt.Fprintf(&b, "%s, %s\n%s in %.1f s on %s\n", r.Method, r.Architecture, steps, r.Seconds, r.Backend)
-	if r.RelL2 > 0 {
-		fmt.Fprintf(&b, "relative L2 error %.2e\n", r.RelL2)
-	}
-	for _, name := range sortedKeys(r.Unknowns) {
-		if e, ok := r.StandardErrors[name]; ok {
-			fmt.Fprintf(&b, "%s = %.7g ± %.2g\n", name, r.Unknowns[name], e)
-		} else {
-			fmt.Fprintf(&b, "%s = %.7g, with no standard error\n", name, r.Unknowns[name])
+	jets, least := expr.Jets(expr.WithIntegrands(output.Expr)...), 0.0
+	for f, name := range s.Fields {
+		if jets == nil || slices.ContainsFunc(jets, func(j expr.Jet) bool { return j.Field == f }) {
+			least = max(least, *r.EstimatedError[name]*math.Abs(value))
 		}
 	}
-	for _, name := range sortedKeys(r.Outputs) {
-		fmt.Fprintf(&b, "%s = %.10g\n", name, r.Outputs[name])
+	change := math.Abs(s.Value(m.truth().solution, output.Expr) - value)
+	r.OutputErrors = with(r.OutputErrors, output.Name, bounded(max(2*change, least, m.noiseIn(output.Expr))))
+}
+
+// noiseIn is the standard error that an output has from the unknowns that it holds.
+func (m *Model) noiseIn(output *expr.Expr) float64 {
+	raw, variance := m.solution.RawUnknowns(), 0.0
+	slopes := make([]float64, len(raw))
+	for k := 0; k < len(raw) && m.covariance != nil; k++ {
+		slopes[k] = m.system.Value(m.solution, output.Partial(expr.Unknown(k))) * m.system.Unknowns[k].Slope(raw[k])
 	}
-	fmt.Fprintf(&b, "\n%-16s %10s %10s\n", "residual", "rms", "relative")
-	for _, residual := range r.Residuals {
-		fmt.Fprintf(&b, "%-16s %10.2e %10.2e\n", residual.Name, residual.RMS, residual.Relative)
+	for i, c := range m.covariance {
+		variance += slopes[i/len(raw)] * c * slopes[i%len(raw)]
 	}
-	fmt.Fprintf(&b, "\n%s\n", strings.Join(append([]string{r.Verdict}, r.Notes...), "\n"))
-	return b.String()
+	return math.Sqrt(max(variance, 0))
 }

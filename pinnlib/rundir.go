@@ -12,12 +12,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/internal/whole"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/store"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -37,8 +39,12 @@ type runState struct {
 	// Training is as chosen, and Stepping the seconds spent in steps.
 	Training Training `json:"training"`
 	Stepping float64  `json:"stepping"`
-	// Auto is how far the automatic path has come.
-	Auto *autoState `json:"auto,omitempty"`
+	// Limit is the reason, if one of the limits has ended the training, and Tolerance the one that was given.
+	Limit     string  `json:"limit,omitempty"`
+	Tolerance float64 `json:"tolerance,omitempty"`
+	// Patches is how far the automatic path has come. Auto is the same in the first release.
+	Patches *patchState       `json:"patches,omitempty"`
+	Auto    *secondOrderState `json:"auto,omitempty"`
 	// SecondOrder is how far Gauss-Newton has come on a network.
 	SecondOrder *secondOrderState `json:"second_order,omitempty"`
 }
@@ -55,10 +61,11 @@ func digest(parts ...any) string {
 	return fmt.Sprintf("%x", hash.Sum(nil)[:12])
 }
 
-// key leaves out what may change between sittings: the limits on steps and time, the backend, Exact and Outputs.
+// key leaves out what may change between sittings: the limits on steps and time, the tolerance, the backend,
+// Exact and Outputs.
 func (c *compiled) key(o Options) map[string]string {
 	p, s := c.problem, c.system
-	p.Training.Steps = 0
+	p.Training.Steps, p.Training.Tolerance = 0, 0
 	var data, functions, start []any
 	rng := system.Stream(0, system.ForChecking, 0)
 	for _, t := range s.Terms {
@@ -105,6 +112,23 @@ func (c *compiled) key(o Options) map[string]string {
 	return key
 }
 
+// open takes the run's directory, if it is to have one, and what an earlier sitting has left there.
+func (r *run) open() (unlock func() error, err error) {
+	if r.Dir == "" && r.Runs == "" {
+		return func() error { return nil }, nil
+	}
+	if r.Key = r.key(r.Options); r.Runs != "" {
+		r.Dir = filepath.Join(r.Runs, digest(r.Key))
+	}
+	if unlock, err = lockRun(r.Dir); err != nil {
+		return nil, err
+	}
+	if err := r.resume(); err != nil {
+		return nil, errors.Join(err, unlock())
+	}
+	return unlock, nil
+}
+
 // lockRun makes the directory and takes it for this solve alone. The lock ends with the process.
 func lockRun(dir string) (unlock func() error, err error) {
 	lock, locked := flock.New(filepath.Join(dir, lockName)), false
@@ -149,15 +173,36 @@ func (r *run) resume() error {
 	if limit := r.stepLimit(); limit > 0 && header.Step > limit {
 		return bad.Input("%s holds a run of %d steps, more than the %d asked for, and is left as it is; choose another directory, or delete it", r.Dir, header.Step, limit)
 	}
-	solution, err := r.restore(header.Shape, arrays["parameters"], r.engine)
+	m, err := r.restoreModel(header, arrays, r.engine)
 	if err != nil {
 		return bad.Mark(store.Damaged(path, err))
 	}
 	r.runState, r.arrays = *header.Run, arrays
-	r.Result.Model = &Model{r.compiled, r.engine, solution, header.Network, header.Step}
+	r.Result.Model = m
 	return nil
 }
 
+// save brings the result up to date with its model, and writes the checkpoint.
+func (r *run) save() (err error) {
+	began, m := time.Now(), r.Result.Model
+	r.Result.Seconds, r.Result.Steps, r.Result.Unknowns = r.elapsed(), m.step, m.Unknowns()
+	r.Result.SecondsPerStep = r.Stepping / float64(max(1, r.Result.Steps))
+	r.Result.Architecture, r.Result.Settings = m.describe(), settingsText(m.network, r.Training)
+	if r.Dir == "" {
+		return nil
+	}
+	if r.Patches != nil && r.arrays["patches"] == nil { // Otherwise it is as it was read.
+		defer func() { r.arrays = nil }()
+		r.arrays = map[string][]float64{"patches": patch.Pack(r.Patches.trees()...)}
+	}
+	err = m.save(filepath.Join(r.Dir, modelName), &r.runState, r.arrays)
+	r.nextSave, r.unwritable = began.Add(max(checkpointPeriod, checkpointShare*time.Since(began))), err != nil
+	return err
+}
+
 func (r *run) writeResult() error {
+	if r.Dir == "" {
+		return nil
+	}
 	return whole.Write(filepath.Join(r.Dir, resultName), func(w io.Writer) error { return json.NewEncoder(w).Encode(r.Result) })
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/multiscalepinn/multiscalepinn/internal/bad"
@@ -21,9 +22,6 @@ type secondOrderState struct {
 	// Working is the network in training, which may be behind the best model, and Network its description.
 	Working *network.Net `json:"working,omitempty"`
 	Network Network      `json:"network"`
-	// Sensitivity is how far the fields moved, relative to their deviation and per unit of residual, while the
-	// residual last fell fourfold. Where it is large, a small residual proves little.
-	Sensitivity float64 `json:"sensitivity"`
 }
 
 // trainsNetwork reports whether a run that is not by Adam is for secondOrder.
@@ -33,7 +31,7 @@ func (r *run) trainsNetwork() bool {
 	if r.From != nil {
 		_, fromNetwork = r.From.solution.(network.Fit)
 	}
-	return !n.linear() && method != LeastSquares && (n.layered() || method == GaussNewton || fromNetwork)
+	return !n.linear() && method != LeastSquares && (n.layered() || method == GaussNewton || fromNetwork || len(r.system.Axes) > maxPatchAxes)
 }
 
 // secondOrder trains a network by Gauss-Newton. The result is the model with the smallest residual on fresh points.
@@ -73,12 +71,9 @@ func (r *run) secondOrder(ctx context.Context) error {
 			return err
 		}
 	}
-	r.conclude(best.objection())
-	for _, residual := range r.Result.Residuals {
-		if residual.RMS == math.MaxFloat64 {
-			return fmt.Errorf("the loss of %q is not finite at step %d; keep the arguments of log, sqrt and / in range, or start from another run",
-				residual.Name, trainer.Steps)
-		}
+	if i := slices.IndexFunc(trainer.Check(r.Result.Model.solution, nil).RMS, system.NotFinite); i >= 0 {
+		return fmt.Errorf("the loss of %q is not finite at step %d; keep the arguments of log, sqrt and / in range, or start from another run",
+			r.system.Terms[i].Name, trainer.Steps)
 	}
 	return nil
 }
@@ -86,8 +81,7 @@ func (r *run) secondOrder(ctx context.Context) error {
 // startTrainer gives it the checkpoint's network, or else a new one.
 func (r *run) startTrainer(ctx context.Context, trainer *levenberg.Trainer) error {
 	if old := r.Auto; old != nil && old.Working != nil && r.SecondOrder == nil {
-		r.SecondOrder = &secondOrderState{levenberg.State{Steps: old.Steps, Damping: old.Damping}, old.Working, old.Network, old.Sensitivity}
-		r.Auto = nil
+		r.SecondOrder, r.Auto = old, nil
 	}
 	if state := r.SecondOrder; state != nil {
 		working, err := r.restore(shape{Net: state.Working}, r.arrays["working"], r.engine)
@@ -111,9 +105,6 @@ type leader struct {
 	*run
 	trainer *levenberg.Trainer
 	score   float64
-
-	anchor      system.Solution // an earlier best
-	anchorScore float64
 }
 
 // offer notes the trainer's state, and takes its network if a check shows it to be the best so far.
@@ -122,7 +113,7 @@ func (l *leader) offer(check *system.Check) error {
 	state.State, state.Working, state.Network.Width = l.trainer.State, fit.Net, fit.Width
 	l.arrays = map[string][]float64{"working": fit.Params}
 	if m := l.Result.Model; m != nil {
-		l.Result.Model = &Model{l.compiled, l.engine, m.solution, m.network, state.Steps}
+		l.Result.Model = l.model(m.solution, m.network, state.Steps)
 	}
 	if check == nil {
 		return nil
@@ -131,27 +122,11 @@ func (l *leader) offer(check *system.Check) error {
 	if score >= l.score {
 		return nil
 	}
-	l.score, l.Result.Model = score, &Model{l.compiled, l.engine, fit, state.Network, state.Steps}
-	if l.anchor == nil || score < l.anchorScore/4 {
-		if l.anchor != nil {
-			state.Sensitivity = l.trainer.Distance(l.anchor, fit, check.Sizes) / l.anchorScore
-		}
-		l.anchor, l.anchorScore = fit, score
-	}
+	l.score, l.Result.Model = score, l.model(fit, state.Network, state.Steps)
 	losses := make([]float64, len(check.RMS))
 	for i, rms := range check.RMS {
 		losses[i] = rms * rms
 	}
 	l.record(l.Result.Model, losses, nil)
 	return l.observe(l.Result.Model)
-}
-
-// objection speaks against convergence where the residual understates the error by far.
-func (l *leader) objection() string {
-	const amplifies, matters = 100, 1e-4
-	sensitivity := l.SecondOrder.Sensitivity
-	if doubt := sensitivity * l.score; sensitivity > amplifies && doubt > matters {
-		return fmt.Sprintf("the problem amplifies residuals: the fields were still moving as the residual fell, which suggests an error of %.0e or more", doubt)
-	}
-	return ""
 }

@@ -1,17 +1,14 @@
 package pinnlib
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"math"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/multiscalepinn/multiscalepinn/internal/bad"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/auto"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/survey"
 )
 
 // Options say how to run a solve. The zero value works.
@@ -50,12 +47,13 @@ type run struct {
 
 	started     time.Time // as if all sittings had been one
 	nextSave    time.Time
+	unwritable  bool // a save has failed
 	firstReport Progress
 	lastReport  time.Time
 	reportedErr float64
 }
 
-// Solve trains a model for the problem. If ctx is cancelled, or a loss stops being finite, it saves the
+// Solve trains a model for the problem, and judges it. If ctx is cancelled, or a loss stops being finite, it saves the
 // last good state and returns it together with the error.
 func Solve(ctx context.Context, p Problem, o Options) (result *Result, err error) {
 	defer engine.Guard(&err)
@@ -63,50 +61,67 @@ func Solve(ctx context.Context, p Problem, o Options) (result *Result, err error
 	if err != nil {
 		return nil, err
 	}
-	if o.Runs != "" {
-		r.Dir = filepath.Join(o.Runs, digest(r.key(o)))
+	unlock, err := r.open()
+	if err != nil {
+		return nil, err
 	}
-	if r.Dir != "" {
-		unlock, err := lockRun(r.Dir)
-		if err != nil {
-			return nil, err
-		}
-		defer unlock()
-		r.Key = r.key(o)
-		if err := r.resume(); err != nil {
-			return nil, err
-		}
+	defer unlock()
+	r.started = r.started.Add(-time.Duration(r.Result.Seconds * float64(time.Second)))
+	trains := r.hasMoreToDo()
+	if trains {
+		err = r.train(ctx)
 	}
-	steps, seconds := r.stepLimit(), r.timeLimit().Seconds()
-	if !r.Finished || exceeds(steps, r.StepLimit) || exceeds(seconds, r.TimeLimit) {
-		r.started = r.started.Add(-time.Duration(r.Result.Seconds * float64(time.Second)))
-		r.Finished, r.StepLimit, r.TimeLimit = false, steps, seconds
-		r.Result.Backend, r.Result.Seed = r.engine.Name, o.Seed
-		train := r.automatic
-		if p.firstOrder() {
-			train = r.descend
-		} else if r.trainsNetwork() {
-			train = r.secondOrder
-		}
-		if err := train(ctx); err != nil {
-			if r.Result.Model == nil {
-				return nil, err
-			}
-			r.Result.Converged, r.Result.Verdict = false, "Not converged: "+err.Error()+"."
-			return &r.Result, errors.Join(err, r.save())
-		}
-		r.Finished = true
+	// A run of the first release, or one that is asked for another tolerance, is judged again.
+	judges := trains || r.Result.Reasons == nil || p.Training.Tolerance != r.Tolerance
+	if err == nil && judges {
+		err = r.judge(ctx)
 	}
-	r.Result.RelL2 = r.Result.Model.relL2(1 << 15)
+	if err != nil {
+		return r.abandon(err)
+	}
+	r.Finished, r.Result.RelL2 = true, r.Result.Model.relL2(1<<15)
 	r.Result.takeOutputs()
-	if r.nextSave.IsZero() { // Loaded as it was.
-		return &r.Result, r.writeResult()
+	if judges {
+		r.report(Progress{Fraction: 1}, true)
+		err = r.save()
 	}
-	r.report(Progress{Fraction: 1}, true)
-	if err := r.save(); err != nil || r.Dir == "" {
-		return &r.Result, err
+	if err == nil {
+		err = r.writeResult()
 	}
-	return &r.Result, r.writeResult()
+	return &r.Result, err
+}
+
+// train leaves the best model in the result, and in Limit whichever limit has ended the training.
+func (r *run) train(ctx context.Context) error {
+	r.Finished, r.Limit, r.StepLimit, r.TimeLimit = false, "", r.stepLimit(), r.timeLimit().Seconds()
+	r.Result.Backend, r.Result.Seed = r.engine.Name, r.Seed
+	var err error
+	switch {
+	case r.problem.firstOrder():
+		err = r.descend(ctx)
+	case r.trainsNetwork():
+		err = r.secondOrder(ctx)
+	default:
+		return r.automatic(ctx)
+	}
+	if time.Now().After(r.deadline()) {
+		r.Limit = reasonTime
+	}
+	return err
+}
+
+// abandon saves what a failed or cancelled solve has, unless saving is what failed.
+func (r *run) abandon(cause error) (*Result, error) {
+	if r.Result.Model == nil {
+		return nil, cause
+	}
+	r.Result.Converged, r.Result.Reasons = false, []string{reasonStopped}
+	r.Result.Verdict = "Not converged: the solve was stopped before its end."
+	r.Result.EstimatedError, r.Result.OutputErrors, r.Result.ReliableUntil = nil, nil, nil
+	if r.Finished = false; r.unwritable {
+		return &r.Result, cause
+	}
+	return &r.Result, errors.Join(cause, r.save())
 }
 
 // Init returns the problem's network before any training, as Solve would start it with the same seed.
@@ -142,62 +157,8 @@ func newRun(p Problem, o Options) (r *run, err error) {
 }
 
 // surveyor looks at the problem's scales when first asked.
-func (r *run) surveyor(ctx context.Context) func() auto.Survey {
-	return sync.OnceValue(func() auto.Survey { return auto.Probe(ctx, r.engine, r.system) })
-}
-
-// exceeds compares two limits, of which zero is none.
-func exceeds[T int | float64](limit, before T) bool {
-	return before != 0 && (limit == 0 || limit > before)
-}
-
-func (r *run) stepLimit() int {
-	if r.problem.firstOrder() {
-		return r.problem.Training.withAdamDefaults().Steps
-	}
-	return r.problem.Training.Steps
-}
-
-func (r *run) timeLimit() time.Duration {
-	if r.stepLimit() > 0 {
-		return r.Time
-	}
-	return cmp.Or(r.Time, 2*time.Minute)
-}
-
-// deadline is when training must stop for the verdict to be given in time.
-func (r *run) deadline() time.Time {
-	limit := r.timeLimit()
-	if limit == 0 {
-		return r.started.Add(math.MaxInt64 / 2)
-	}
-	reserve := min(limit/4, time.Second+limit/100)
-	if len(r.system.Unknowns) > 0 {
-		reserve = min(limit/3, reserve+3*time.Second)
-	}
-	return r.started.Add(limit - reserve)
-}
-
-func (r *run) elapsed() float64 { return time.Since(r.started).Seconds() }
-
-// checkpoint saves every four seconds, or less often if saving would take over 2% of the time.
-func (r *run) checkpoint() error {
-	if time.Now().Before(r.nextSave) {
-		return nil
-	}
-	return r.save()
-}
-
-func (r *run) save() (err error) {
-	began := time.Now()
-	r.Result.Seconds, r.Result.Steps, r.Result.Unknowns = r.elapsed(), r.Result.Model.step, r.Result.Model.Unknowns()
-	r.Result.SecondsPerStep = r.Stepping / float64(max(1, r.Result.Steps))
-	r.Result.Architecture, r.Result.Settings = r.Result.Model.describe(), settingsText(r.Result.Model.network, r.Training)
-	if r.Dir != "" {
-		err = r.Result.Model.save(filepath.Join(r.Dir, modelName), &r.runState, r.arrays)
-	}
-	r.nextSave = began.Add(max(4*time.Second, 50*time.Since(began)))
-	return err
+func (r *run) surveyor(ctx context.Context) func() survey.Survey {
+	return sync.OnceValue(func() survey.Survey { return survey.Probe(ctx, r.system) })
 }
 
 // record adds the model to the history.

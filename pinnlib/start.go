@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/multiscalepinn/multiscalepinn/internal/bad"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/auto"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/levenberg"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/survey"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
@@ -25,13 +25,21 @@ func (r *run) checkFrom() error {
 	}
 	given, has := r.problem.Network, r.From.network
 	if _, isNetwork := r.From.solution.(network.Fit); !isNetwork {
-		return refuse(r.problem.firstOrder(), "Adam cannot continue from a linear head; use the automatic path, or start from a network")
+		return refuse(r.problem.firstOrder(), "Adam cannot continue from a linear head or patches; use the automatic path, or start from a network")
 	}
 	sameSigmas := func(a, b Embedding) bool { return a.Sigmas == nil || reflect.DeepEqual(a.Sigmas, b.Sigmas) }
 	return refuse(given.Depth != 0 && given.Depth != has.Depth || given.Width != 0 && given.Width != has.Width ||
 		given.Embeddings != nil && !slices.EqualFunc(given.Embeddings, has.Embeddings, sameSigmas),
 		"the starting model has another network than the problem asks for; make them agree, or leave [network] out")
 }
+
+// startingPoint is another run's fields with this problem's unknowns.
+type startingPoint struct {
+	system.Solution
+	raw []float64
+}
+
+func (p startingPoint) RawUnknowns() []float64 { return p.raw }
 
 // startingUnknowns takes from the starting model those that it has too.
 func (r *run) startingUnknowns() []float64 {
@@ -41,24 +49,31 @@ func (r *run) startingUnknowns() []float64 {
 			raw[i] = u.Raw(value)
 		}
 	}
+	for _, f := range r.system.Functions {
+		for _, g := range r.From.system.Functions {
+			if f.Name == g.Name && slices.Equal(f.Ranges, g.Ranges) && reflect.DeepEqual(r.problem.UnknownFunctions[f.Name], r.From.problem.UnknownFunctions[f.Name]) {
+				copy(raw[f.Unknowns[0]:], r.From.solution.RawUnknowns()[g.Unknowns[0]:][:len(g.Unknowns)])
+			}
+		}
+	}
 	return raw
 }
 
 // initial is the network at step zero: that of the starting model, or a new one.
-func (r *run) initial(survey func() auto.Survey) (*Model, error) {
+func (r *run) initial(scales func() survey.Survey) (*Model, error) {
 	if r.From != nil {
 		if fit, ok := r.From.solution.(network.Fit); ok {
 			net := *fit.Net
 			net.Unknowns = len(r.system.Unknowns)
 			params := slices.Concat(fit.Params[:len(fit.Params)-fit.Unknowns], r.startingUnknowns())
-			return &Model{r.compiled, r.engine, (&network.Runner{Net: &net, Engine: r.engine}).With(params), r.From.network, 0}, nil
+			return r.model((&network.Runner{Net: &net, Engine: r.engine}).With(params), r.From.network, 0), nil
 		}
 	}
-	fit, chosen, err := r.initialNetwork(r.engine, r.Seed, survey)
+	fit, chosen, err := r.initialNetwork(r.engine, r.Seed, scales)
 	if err != nil {
 		return nil, err
 	}
-	return &Model{r.compiled, r.engine, fit, chosen, 0}, nil
+	return r.model(fit, chosen, 0), nil
 }
 
 // guided is the initial network, fitted to the problem's guess or to a starting model that is no network.
@@ -90,12 +105,19 @@ func (r *run) stopper(ctx context.Context) func() bool {
 
 // describe names the architecture as the paper does.
 func (m *Model) describe() string {
-	if h, ok := m.solution.(head.Head); ok {
-		text := fmt.Sprintf("linear head of %d coefficients", len(m.Parameters()))
-		if len(h.Windows) > 1 {
-			text += fmt.Sprintf(" in %d time windows", len(h.Windows))
+	if patches, ok := m.solution.(patch.Model); ok {
+		n := 0
+		for range patches.Patches() {
+			n++
 		}
-		return text + " (no hidden layer: close to a spectral method)"
+		text := fmt.Sprintf("linear head of %d coefficients", len(m.Parameters()))
+		if n > 1 {
+			text += fmt.Sprintf(" on %d patches", n)
+		}
+		if len(patches.Windows) > 1 {
+			text += fmt.Sprintf(" in %d time windows", len(patches.Windows))
+		}
+		return text + " (no hidden layer: least-squares spectral elements)"
 	}
 	fit, kind, activation := m.solution.(network.Fit), "Fourier feature", "tanh"
 	switch {

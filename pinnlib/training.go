@@ -68,7 +68,8 @@ type Training struct {
 	Batch int `json:"batch,omitempty" toml:"batch,omitzero"`
 	// Weights multiplies the named terms of the loss; the others have weight 1.
 	Weights map[string]float64 `json:"weights,omitempty" toml:"weights"`
-	// Tolerance ends the automatic path once its estimated error is below it. It is not part of a run's key.
+	// Tolerance is the estimated error at which the automatic path stops, and up to which any result has converged.
+	// Without one the verdict takes 1e-5, and the automatic path goes on while digits are cheap. It is not part of a run's key.
 	Tolerance float64 `json:"tolerance,omitempty" toml:"tolerance,omitzero"`
 
 	// NTKWeights sets Adam's weights from the traces of the NTK every 100 steps; in a file, weights = "ntk".

@@ -122,7 +122,7 @@ func (f solveFlags) solve(ctx context.Context, nameOrFile string, stdout io.Writ
 	if drawErr == nil {
 		drawErr = figure.Save(filepath.Join(f.Dir, figureName))
 	}
-	err = errors.Join(err, drawErr, f.report(stdout, nameOrFile, p, *result, drawErr == nil))
+	err = cmp.Or(err, drawErr, f.report(stdout, nameOrFile, p, *result, drawErr == nil))
 	if err == nil && f.strict && !result.Converged {
 		return errNotConverged
 	}

@@ -8,23 +8,23 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
 // Both expressions are at most quadratic in the coefficients, so central differences are exact.
 func TestKernelOfALinearHeadInWindows(t *testing.T) {
-	x, h := system.Axis{Name: "x", Max: 2}, head.Head{Time: 1}
+	axes := []system.Axis{{Name: "x", Max: 2}, {Name: "t", Max: 3}}
+	h := patch.Model{System: &system.System{Axes: axes, Fields: []string{"u"}, Domain: system.DomainOf(axes, nil)}}
+	basis := patch.Basis{Lines: []patch.Line{{Bands: []patch.Band{{Degree: 3}, {Frequency: 2}}}, patch.Polynomials(2)}}
 	for w := range 3 {
-		bases := []head.Basis{
-			{Axis: x, Bands: []head.Band{{Degree: 3}, {Frequency: 2}}},
-			{Axis: system.Axis{Name: "t", Min: float64(w), Max: float64(w + 1)}, Bands: []head.Band{{Degree: 2}}},
-		}
-		h.Windows = append(h.Windows, head.Window{Bases: bases, Fields: 1, Params: floats.Span(make([]float64, head.Size(bases)), -1, float64(w))})
+		box := patch.Narrowed(h.System.Domain.Box, 1, float64(w), float64(w+1))
+		own := &patch.Patch{Span: box, Coefficients: floats.Span(make([]float64, basis.Size()), -1, float64(w))}
+		h.Windows = append(h.Windows, &patch.Cell{Box: box, Basis: basis, Patches: []*patch.Patch{own}})
 	}
-	p := parts{inside.Parts{System: &system.System{Axes: []system.Axis{x, {Name: "t", Max: 3}}, Fields: []string{"u"}}, Solution: h}}
+	p := parts{inside.Parts{System: h.System, Solution: h}}
 	u := expr.Field(expr.Jet{})
 	blocks := []network.Block{ // The last window has no point.
 		{Expr: expr.New(expr.OpMul, u, expr.Field(expr.Jet{Order: expr.Order{2}})), Points: system.Product([]float64{0.3, 1.1}, []float64{1.7, 0.2, 1.2})},
@@ -32,13 +32,13 @@ func TestKernelOfALinearHeadInWindows(t *testing.T) {
 	}
 	values := func() []float64 { return append(blocks[0].Expr.Eval(p.env(blocks[0])), u.Eval(p.env(blocks[1]))...) }
 	want := mat.NewSymDense(8, nil)
-	for _, w := range h.Windows {
-		for k, v := range w.Params {
-			w.Params[k] = v + 0.5
+	for _, w := range h.Patches() {
+		for k, v := range w.Coefficients {
+			w.Coefficients[k] = v + 0.5
 			slope := values()
-			w.Params[k] = v - 0.5
+			w.Coefficients[k] = v - 0.5
 			floats.Sub(slope, values())
-			w.Params[k] = v
+			w.Coefficients[k] = v
 			want.SymRankOne(want, 1, mat.NewVecDense(8, slope))
 		}
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/head"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
@@ -116,7 +115,7 @@ func (p parts) factorSize(e *expr.Expr) int {
 	if fit, ok := p.Solution.(network.Fit); ok {
 		return fit.FactorSize(e)
 	}
-	return len(p.Solution.(head.Head).Windows[0].Params)
+	return p.headSize()
 }
 
 func (p parts) kernel(blocks ...network.Block) *mat.SymDense {

@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
-// Solution draws a solve under its equations: each field, its error if the problem has Exact, the streamlines of a
+// Solution draws a solve under its equations: each field, its error, true or else estimated, the streamlines of a
 // flow, and the history of the losses, the error and the unknowns. Where the periods are too many to see, it adds a
 // zoom. Of three axes or more it shows the first two in space, on three slices or at three times.
 func Solution(r *pinnlib.Result) (Figure, error) {
@@ -66,12 +67,18 @@ func Solution(r *pinnlib.Result) (Figure, error) {
 const solutionPoints = 24_000
 
 // withError adds to a field's panels its error on the last section, and its exact values on a line, if they are known.
+// Otherwise it adds the estimated error.
 func (s *scene) withError(panels []Panel, field string, views []view) ([]Panel, error) {
 	formula, known := s.model.Problem().Exact[field]
+	last := len(s.sections) - 1
 	if !known {
+		v := &views[last]
+		if estimated, err := s.model.EstimatedError(v.points); err == nil { // It fails only if there is no estimate.
+			column := mat.Col(nil, slices.Index(s.model.Problem().Fields, field), estimated)
+			panels = append(panels, v.panel("estimated error of "+field, column, nil))
+		}
 		return panels, nil
 	}
-	last := len(s.sections) - 1
 	for i := last; i < len(views); i++ {
 		v := &views[i]
 		exact, err := s.model.Evaluate(formula, v.points)

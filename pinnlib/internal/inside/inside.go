@@ -11,7 +11,7 @@ import (
 type Parts struct {
 	Engine *engine.Engine
 	System *system.System
-	// Solution is a network.Fit or a head.Head.
+	// Solution is a network.Fit or a patch.Model.
 	Solution system.Solution
 	// Parse reads an expression, or gives the residual of an equation by its name.
 	Parse   func(text string) (*expr.Expr, error)

@@ -1,3 +1,5 @@
+// Package linalg factors large symmetric matrices in float64. XLA has no factorisations, so the narrow steps run on
+// the host and the large products on the engine.
 package linalg
 
 import (

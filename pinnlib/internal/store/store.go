@@ -18,7 +18,7 @@ import (
 )
 
 // Version is the format that Write makes, and the newest that Read opens.
-const Version = 1
+const Version = 2
 
 // MaxBytes bounds what a file may unpack to.
 const MaxBytes = 1 << 30

@@ -28,8 +28,9 @@ type Input struct {
 // start at zero. Each φⱼ is a product of one Chebyshev polynomial for each input, or one harmonic if that is periodic.
 type UnknownFunction struct {
 	Name     string
-	Unknowns []int // the θⱼ, as indices into System.Unknowns
-	Degrees  []int // the total degree of each φⱼ, in rising order
+	Positive bool
+	Unknowns []int   // the θⱼ, as indices into System.Unknowns
+	Degrees  [][]int // of each φⱼ in each input, in the order of their sums
 	Value    *expr.Expr
 	Inputs   []*expr.Expr
 	// Ranges name and bound the inputs, and Curve is Value with input k read from column k.
@@ -39,22 +40,15 @@ type UnknownFunction struct {
 	Exact *expr.Expr
 }
 
-// Uncertain is a solution that knows the covariance of its raw unknowns, row-major.
-type Uncertain interface {
-	Solution
-	Covariance() []float64
-}
-
 // FunctionDegrees is the total degree of an unknown function, by its number of inputs: 25, 66 and 84 coefficients.
 var FunctionDegrees = []int{1: 24, 2: 10, 3: 6}
 
 // AddFunction appends an unknown function, and its coefficients to the unknowns. u gives its name and start.
 func (s *System) AddFunction(u Unknown, inputs []Input) UnknownFunction {
-	f := UnknownFunction{Name: u.Name}
-	var products [][]int
+	f := UnknownFunction{Name: u.Name, Positive: u.Positive}
 	for degree := range FunctionDegrees[len(inputs)] + 1 {
 		for _, product := range partitions(degree, len(inputs)) {
-			f.Unknowns, f.Degrees, products = append(f.Unknowns, len(s.Unknowns)), append(f.Degrees, degree), append(products, product)
+			f.Unknowns, f.Degrees = append(f.Unknowns, len(s.Unknowns)), append(f.Degrees, product)
 			s.Unknowns = append(s.Unknowns, Unknown{Name: fmt.Sprint(u.Name, product)})
 		}
 	}
@@ -68,7 +62,7 @@ func (s *System) AddFunction(u Unknown, inputs []Input) UnknownFunction {
 			bases = append(bases, input.basis(arguments[k], FunctionDegrees[len(inputs)]))
 		}
 		sum := expr.Number(0)
-		for j, product := range products {
+		for j, product := range f.Degrees {
 			phi := expr.Number(1)
 			for k, degree := range product {
 				phi = expr.New(expr.OpMul, phi, bases[k][degree])

@@ -1,0 +1,199 @@
+package adapt
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/newton"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
+)
+
+// task is one tree to solve on.
+type task struct {
+	newton.Settings
+	tree  *patch.Cell
+	guess system.Solution // for a nonlinear problem
+	// accuracy is the relative error that the result is expected or meant to have.
+	accuracy       float64
+	factorisations int
+	// before describes the fields in earlier windows, and inherited is the error of the last one.
+	before    newton.Moments
+	inherited system.Solution
+	marched   bool
+	// probed asks for the test of uniqueness. Tiny patches blur it, so a free change is believed only if the problem is
+	// in doubt: on its first trees, or after a suspicion.
+	probed, inDoubt bool
+}
+
+// attempt is a solution on one tree, with the correction that a richer space would make to it. The correction solves
+// the linearised equations with the residual as their source, so it carries the problem's conditioning.
+type attempt struct {
+	model    patch.Model
+	moments  newton.Moments
+	diverged bool
+
+	rich *newton.Space // nil if it did not fit in memory
+	// better is the model plus its own correction, and total the correction with the inherited error.
+	better, correction, total []float64
+	units                     []float64
+	// errors is the relative size of the correction in each field, and totals the root mean square of total.
+	errors, totals []float64
+	// shares splits the error among the leaves whose residuals cause it.
+	shares []float64
+	// The misfits of the equations and of the data, before and after the correction.
+	equations, data [2]float64
+	noisy           bool // the data have no more to tell the richer space
+
+	amplification [2]float64  // of the residual in the fields, in the model's space and the rich one
+	mode          *patch.Cell // the change that the equations feel least
+	free          bool        // they do not feel it at all
+}
+
+// newtonMargin is how far below the expected error Newton's method goes.
+const newtonMargin = 30
+
+func (s *Solver) attempt(ctx context.Context, t task, budget *newton.Budget) (*attempt, error) {
+	space, err := s.equations.NewSpace(ctx, t.tree, t.Settings)
+	if err != nil {
+		return nil, err
+	}
+	x, tolerance := space.Zero(), t.accuracy/newtonMargin
+	if s.equations.Linear() {
+		tolerance = min(tolerance, roundingError)
+	} else if x, err = space.Project(ctx, t.guess); err != nil {
+		return nil, err
+	}
+	s.makeRoom(1, budget)
+	x, linear, err := space.Solve(ctx, x, tolerance, t.factorisations, budget, &s.caches[0])
+	a := &attempt{model: space.Model(x), moments: space.Measure(x), diverged: errors.Is(err, newton.ErrDiverged)}
+	if a.diverged {
+		return a, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if t.probed {
+		a.amplification[0], _ = amplification(linear, linear.Scales())
+	}
+	s.makeRoom(0, budget)
+	if err = s.correct(ctx, t, a, budget); errors.Is(err, newton.ErrMemory) || errors.Is(err, newton.ErrNotFinite) {
+		a.rich, a.diverged, err = nil, errors.Is(err, newton.ErrNotFinite), nil
+	}
+	return a, err
+}
+
+// makeRoom frees one of the caches if the two together might not fit.
+func (s *Solver) makeRoom(cache int, budget *newton.Budget) {
+	if budget.Bytes > budget.MaxBytes/5 {
+		s.caches[cache].Release()
+	}
+}
+
+// richer raises every degree by two at least, since a symmetry can empty every other one.
+func richer(b patch.Basis) patch.Basis {
+	return b.Raised(func(a int) int { return max(2, b.Lines[a].Degree()/8) })
+}
+
+func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton.Budget) error {
+	tree := a.model.Windows[0].Map(func(leaf *patch.Cell) *patch.Cell {
+		return &patch.Cell{Box: leaf.Box, Basis: richer(leaf.Basis), Patches: leaf.Patches}
+	})
+	rich, err := s.equations.NewSpace(ctx, tree, t.Settings)
+	if err != nil {
+		return err
+	}
+	x, err := rich.Project(ctx, a.model)
+	if err != nil {
+		return err
+	}
+	linear, err := rich.Linearise(ctx, x, budget, &s.caches[1])
+	if err != nil {
+		return err
+	}
+	defect := linear.Defect(x)
+	a.rich, a.correction = rich, linear.Step(defect)
+	a.better = floats.AddTo(make([]float64, len(x)), x, a.correction)
+	a.equations[0], a.data[0] = rich.Misfit(defect)
+	a.equations[1], a.data[1] = rich.Misfit(linear.Defect(a.better))
+	if a.noisy = s.System.HasData() && s.onlyNoise(a, rich.Size()-len(a.model.Parameters())); a.noisy {
+		defect = rich.WithoutData(defect)
+		a.correction = linear.Step(defect)
+		floats.AddTo(a.better, x, a.correction)
+	}
+	if slices.ContainsFunc(a.correction, system.NotFinite) {
+		return newton.ErrNotFinite
+	}
+	sizes := t.before.Join(a.moments).Sizes()
+	if t.marched {
+		sizes = larger(sizes, t.Sizes)
+	}
+	a.units = linear.Floored(sizes)
+	a.errors, a.total = rich.Measure(a.correction).RMS(), a.correction
+	floats.Div(a.errors, a.units)
+	if t.inherited != nil {
+		a.total = linear.Step(linear.Inherited(t.inherited))
+		floats.Add(a.total, a.correction)
+	}
+	a.totals = rich.Measure(a.total).RMS()
+	a.shares = attribute(linear, defect, a, max(t.accuracy/newtonMargin, s.aim()))
+	if t.probed {
+		a.probe(linear, t.inDoubt)
+	}
+	return ctx.Err()
+}
+
+// attribute splits the error among the leaves. With e = J⁺b, the sum of squares of e is z·b for z = J⁺ᵀe, and each
+// leaf has its own rows of that product (the dual-weighted residual). The share of a singular corner thus includes the
+// error that it causes elsewhere. Every field that is above the floor counts alike.
+func attribute(l *newton.Linear, defect newton.Rows, a *attempt, floor float64) []float64 {
+	weights := make([]float64, len(a.units))
+	for f, unit := range a.units {
+		weights[f] = math.Pow(unit*max(a.errors[f], floor), -2)
+	}
+	z, _, _ := l.Adjoint(l.Gradient(a.correction, weights))
+	shares := l.Shares(z, defect)
+	for i, share := range shares {
+		shares[i] = math.Abs(share)
+	}
+	floats.Scale(1/max(floats.Sum(shares), math.SmallestNonzeroFloat32), shares)
+	return shares
+}
+
+// leastGain is the least share of the error that a correction is taken to find.
+const leastGain = 0.25
+
+// saturation is the factor by which the error exceeds the correction, which misses what the richer space cannot hold
+// either. It is taken from how far the residual falls, and matters at a singularity.
+func (a *attempt) saturation() float64 {
+	if !(a.equations[0] > 0) {
+		return 1
+	}
+	return 1 / max(leastGain, 1-a.equations[1]/a.equations[0])
+}
+
+// worst is the largest relative error that arises on this tree.
+func (a *attempt) worst() float64 { return slices.Max(a.errors) * a.saturation() }
+
+// noiseBelow is the error under which a correction that hardly lowers the residual is taken for rounding.
+const noiseBelow = 1e-10
+
+// atRounding reports whether refinement would only chase rounding errors.
+func (a *attempt) atRounding() bool {
+	return a.worst() < noiseBelow && a.equations[1] > a.equations[0]/2
+}
+
+// unmetRatio is how far the residual must exceed the correction, and stay, to speak of a contradiction.
+const unmetRatio = 30
+
+// unmet is the residual that no correction removes, or zero if it is in keeping with the error.
+func (a *attempt) unmet() float64 {
+	if after := a.equations[1]; after > a.equations[0]/2 && after > unmetRatio*max(a.worst(), noiseBelow) {
+		return after
+	}
+	return 0
+}

@@ -1,0 +1,180 @@
+package adapt
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/newton"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
+)
+
+// landmarks are where a solution is likely to be rough, and so where patches should meet.
+type landmarks struct {
+	planes   [][]float64 // by axis, in rising order
+	corners  [][]float64 // one column an axis
+	surfaces []region.Surface
+}
+
+func (s *Solver) findLandmarks() landmarks {
+	sys := s.System
+	exprs := sys.Residuals(-1)
+	for _, site := range sys.Sites {
+		for _, place := range site.Places {
+			exprs = append(exprs, place.Where)
+		}
+	}
+	exprs = slices.DeleteFunc(append(exprs, sys.Domain.Shape), func(e *expr.Expr) bool { return e == nil })
+	l := landmarks{planes: make([][]float64, len(sys.Axes)), surfaces: sys.Surfaces()}
+	for _, surface := range append(region.Surfaces(exprs...), l.surfaces...) {
+		if axis, at, ok := surface.Plane(); ok {
+			l.planes[axis] = append(l.planes[axis], at)
+		}
+	}
+	for axis, planes := range l.planes {
+		slices.Sort(planes)
+		l.planes[axis] = slices.Compact(planes)
+	}
+	l.corners = sys.Domain.Corners(l.surfaces)
+	return l
+}
+
+// planesWithin lists the planes along an axis that pass through a box, and leave room for a patch on either side.
+func (s *Solver) planesWithin(box region.Box, axis int) []float64 {
+	room := smallestPatch * s.System.Axes[axis].Length()
+	from, _ := slices.BinarySearch(s.landmarks.planes[axis], box.Low[axis]+room)
+	to, _ := slices.BinarySearch(s.landmarks.planes[axis], box.High[axis]-room)
+	return s.landmarks.planes[axis][from:max(from, to)]
+}
+
+// cornerReach is how far from the middle of a box, as a share of its length, a cut may move to meet a corner.
+const cornerReach = 0.3
+
+// splitPoint is the middle of a box along an axis, or the nearest corner in it.
+func (s *Solver) splitPoint(box region.Box, axis int) float64 {
+	middle, corners := (box.Low[axis]+box.High[axis])/2, s.landmarks.corners
+	at, reach := middle, cornerReach*(box.High[axis]-box.Low[axis])
+	for i := 0; corners != nil && axis != s.System.Time() && i < len(corners[axis]); i++ {
+		inside := true
+		for a, column := range corners {
+			inside = inside && (a == s.System.Time() || column[i] >= box.Low[a] && column[i] <= box.High[a])
+		}
+		if off := math.Abs(corners[axis][i] - middle); inside && off < reach {
+			at, reach = corners[axis][i], off
+		}
+	}
+	return at
+}
+
+// firstTree is the given patch, or one with tones, or else the first of polynomials.
+func (s *Solver) firstTree() *patch.Cell {
+	box := s.System.Domain.Box
+	if s.Basis != nil {
+		return &patch.Cell{Box: box, Basis: *s.Basis}
+	}
+	if basis, ok := s.withTones(s.firstBasis()); ok {
+		return &patch.Cell{Box: box, Basis: basis}
+	}
+	return s.polynomialTree(box)
+}
+
+// polynomialTree cuts a box along the planes where something switches, and around the shape's holes and bends.
+func (s *Solver) polynomialTree(box region.Box) *patch.Cell {
+	tree, _ := s.grow(&patch.Cell{Box: box, Basis: s.firstBasis()}, s.cutAtPlane)
+	tree, _ = s.grow(tree, s.cutAtBend)
+	return tree
+}
+
+func (s *Solver) firstBasis() patch.Basis {
+	basis := patch.Basis{Truncation: patch.Ball}
+	if len(s.System.Axes) >= newton.ManyAxes {
+		basis.Truncation = patch.Simplex
+	}
+	for a := range s.System.Axes {
+		var order int8
+		for _, orders := range s.equations.Orders {
+			order = max(order, orders[a])
+		}
+		basis.Lines = append(basis.Lines, patch.Polynomials(s.limits.first+max(0, int(order)-2)))
+	}
+	return basis
+}
+
+// mostForced bounds the leaves that are made before any solve, by the number of axes less one.
+var mostForced = []int{4096, 2048, 256}
+
+// grow applies a rule to every leaf, level by level, until it returns nil for all or the leaves are too many.
+func (s *Solver) grow(tree *patch.Cell, rule func(leaf *patch.Cell) *patch.Cell) (_ *patch.Cell, complete bool) {
+	settled, most := map[*patch.Cell]bool{}, mostForced[min(len(s.System.Axes), len(mostForced))-1]
+	for {
+		changed, leaves := false, 0
+		next := tree.Map(func(leaf *patch.Cell) *patch.Cell {
+			if leaves++; !settled[leaf] {
+				if grown := rule(leaf); grown != nil {
+					changed = true
+					return grown
+				}
+			}
+			settled[leaf] = true
+			return leaf
+		})
+		if !changed || leaves > most {
+			return tree, !changed
+		}
+		tree = next
+	}
+}
+
+func (s *Solver) cutAtPlane(leaf *patch.Cell) *patch.Cell {
+	axis, planes := 0, []float64(nil)
+	for a := range s.System.Axes {
+		if own := s.planesWithin(leaf.Box, a); a != s.time && s.canSplit(leaf, a) && len(own) > len(planes) {
+			axis, planes = a, own
+		}
+	}
+	if planes == nil {
+		return nil
+	}
+	return leaf.Cut(axis, planes[len(planes)/2])
+}
+
+const (
+	// straightAbove is the length that the mean unit normal of a surface in a patch must have. A quarter circle has
+	// 0.9, a right angle 0.7, half a sphere 0.5, and a whole hole or a slit 0.
+	straightAbove = 0.45
+	// leastBend is the size, relative to the box, at which a bend is taken for a corner.
+	leastBend = 1.0 / 4096
+)
+
+// cutAtBend halves a leaf in which a surface turns too far for one polynomial to follow.
+func (s *Solver) cutAtBend(leaf *patch.Cell) *patch.Cell {
+	domain, longest, length, extent := s.System.Domain, -1, 0.0, 0.0
+	for a, axis := range s.System.Axes {
+		if own := leaf.Box.High[a] - leaf.Box.Low[a]; a != s.System.Time() && own > length {
+			longest, length, extent = a, own, axis.Length()
+		}
+	}
+	if longest < 0 || len(s.System.Axes) == 1 || !s.canSplit(leaf, longest) || length < leastBend*extent {
+		return nil
+	}
+	points := slices.Repeat([]int{3}, len(s.System.Axes))
+	bent := domain.Shape != nil && bends(domain.Rule(region.Place{On: domain.Shape}, leaf.Box, nil, points))
+	for _, surface := range region.Crossing(leaf.Box, s.landmarks.surfaces) {
+		bent = bent || bends(domain.Interface(leaf.Box, []region.Surface{surface}, points))
+	}
+	if !bent {
+		return nil
+	}
+	return leaf.Cut(longest, s.splitPoint(leaf.Box, longest))
+}
+
+func bends(surface region.Rule) bool {
+	var length float64
+	for _, column := range surface.Normals {
+		length = math.Hypot(length, floats.Dot(column, surface.Weights))
+	}
+	return length < straightAbove*floats.Sum(surface.Weights)
+}
