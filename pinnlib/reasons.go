@@ -52,7 +52,7 @@ func (j *judgement) illPosed() []finding {
 	if j.evidence.Own && a.Errors != nil && !s.HasData() {
 		broken = estimate.Broken(s, j.solution, j.check, a.Worst())
 	}
-	if a.Unmet > defaultTolerance || broken != nil {
+	if j.contradicts() || broken != nil {
 		which := ""
 		if broken != nil && len(broken) < len(s.Terms) {
 			which = fmt.Sprintf(", and %s cannot be met", quoted(broken))

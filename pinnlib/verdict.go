@@ -53,13 +53,20 @@ func (r *run) judge(ctx context.Context) error {
 	return nil
 }
 
+// contradicts reports whether a residual stays that matters. One that was seen only once, on a tree that was still too
+// coarse, says little.
+func (m *Model) contradicts() bool {
+	a := m.evidence.Answer
+	return a.Unmet > defaultTolerance && (m.evidence.Halted != "" || a.Worst() < a.Unmet)
+}
+
 // errors is each field's estimated error, or nil if there is no one solution to be in error of, or no way to tell.
 func (m *Model) errors() []float64 {
 	if m.evidence == nil {
 		return nil
 	}
 	a := m.evidence.Answer
-	if a.Free != nil || a.Unseen || a.Unmet > defaultTolerance || m.system.Unjoinable() != "" || adapt.Regression(m.system) {
+	if a.Free != nil || a.Unseen || m.contradicts() || m.system.Unjoinable() != "" || adapt.Regression(m.system) {
 		return nil
 	}
 	errors := slices.Clone(a.Errors)
@@ -122,7 +129,7 @@ func (j *judgement) headline(objections []finding) string {
 	}
 	switch {
 	case len(objections) > 0:
-		return "Not converged."
+		return "Not converged. Do not rely on this result."
 	case adapt.Regression(j.system):
 		return "A fit to data: no equation checks it between the observations."
 	case j.errors == nil:

@@ -45,9 +45,9 @@ type attempt struct {
 	errors, totals []float64
 	// shares splits the error among the leaves whose residuals cause it.
 	shares []float64
-	// The misfits of the equations and of the data, before and after the correction.
-	equations, data [2]float64
-	noisy           bool // the data have no more to tell the richer space
+	// The misfits before and after the correction.
+	before, after newton.Misfit
+	noisy         bool // the data have no more to tell the richer space
 
 	amplification [2]float64  // of the residual in the fields, in the model's space and the rich one
 	mode          *patch.Cell // the change that the equations feel least
@@ -118,8 +118,8 @@ func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton
 	defect := linear.Defect(x)
 	a.rich, a.correction = rich, linear.Step(defect)
 	a.better = floats.AddTo(make([]float64, len(x)), x, a.correction)
-	a.equations[0], a.data[0] = rich.Misfit(defect)
-	a.equations[1], a.data[1] = rich.Misfit(linear.Defect(a.better))
+	a.before = rich.Misfit(defect)
+	a.after = rich.Misfit(linear.Defect(a.better))
 	if a.noisy = s.System.HasData() && s.onlyNoise(a, rich.Size()-len(a.model.Parameters())); a.noisy {
 		defect = rich.WithoutData(defect)
 		a.correction = linear.Step(defect)
@@ -170,10 +170,10 @@ const leastGain = 0.25
 // saturation is the factor by which the error exceeds the correction, which misses what the richer space cannot hold
 // either. It is taken from how far the residual falls, and matters at a singularity.
 func (a *attempt) saturation() float64 {
-	if !(a.equations[0] > 0) {
+	if !(a.before.Equations > 0) {
 		return 1
 	}
-	return 1 / max(leastGain, 1-a.equations[1]/a.equations[0])
+	return 1 / max(leastGain, 1-a.after.Equations/a.before.Equations)
 }
 
 // worst is the largest relative error that arises on this tree.
@@ -184,16 +184,27 @@ const noiseBelow = 1e-10
 
 // atRounding reports whether refinement would only chase rounding errors.
 func (a *attempt) atRounding() bool {
-	return a.worst() < noiseBelow && a.equations[1] > a.equations[0]/2
+	return a.worst() < noiseBelow && a.after.Equations > a.before.Equations/2
 }
 
-// unmetRatio is how far the residual must exceed the correction, and stay, to speak of a contradiction.
-const unmetRatio = 30
+const (
+	// A contradiction leaves a residual that is unmetRatio times the correction, of which the richer space removes
+	// less than unmetFall. Seen on mostUnmet trees in a row, it ends the solve.
+	unmetRatio, unmetFall, mostUnmet = 30, 0.1, 3
+	// leastImbalance is what rounding leaves.
+	leastImbalance = 1e-11
+)
 
-// unmet is the residual that no correction removes, or zero if it is in keeping with the error.
+// unmet is the residual that no correction removes, or zero if it is in keeping with the error. Least squares
+// spreads an imbalance over the patches, so their shares are added up.
 func (a *attempt) unmet() float64 {
-	if after := a.equations[1]; after > a.equations[0]/2 && after > unmetRatio*max(a.worst(), noiseBelow) {
-		return after
+	bound := unmetRatio * max(a.worst(), noiseBelow)
+	stays := func(before, after float64) bool { return after > (1-unmetFall)*before }
+	switch after := a.after; {
+	case after.Imbalance > leastImbalance && after.Pull > bound && stays(a.before.Imbalance, after.Imbalance):
+		return after.Imbalance * math.Sqrt(float64(len(a.shares)))
+	case after.Equations > bound && stays(a.before.Equations, after.Equations):
+		return after.Equations
 	}
 	return 0
 }

@@ -32,11 +32,11 @@ func (s *Solver) firstDataWeight() float64 {
 // become constraints, and the data settle only what they leave open.
 func (s *Solver) nextDataWeight(st *Steady, a *attempt) float64 {
 	weight, accuracy := st.DataWeight, st.Accuracy
-	falling := a.data[0] < leadsBelow*st.Misfit || !a.noisy && a.data[1] < leadsBelow*a.data[0]
+	falling := a.before.Data < leadsBelow*st.Misfit || !a.noisy && a.after.Data < leadsBelow*a.before.Data
 	if Regression(s.System) || s.Held == nil && weight == leadingWeight && falling {
 		return weight
 	}
-	weight = stiffness * math.Sqrt(max(accuracy, a.worst()/10)/max(a.data[0], leastError)*float64(len(a.shares)))
+	weight = stiffness * math.Sqrt(max(accuracy, a.worst()/10)/max(a.before.Data, leastError)*float64(len(a.shares)))
 	return min(leadingWeight/10, max(leastDataWeight, weight))
 }
 
@@ -48,14 +48,14 @@ func (s *Solver) onlyNoise(a *attempt, added int) bool {
 		if len(a.model.Parameters())+added > n/2 {
 			return true
 		}
-		if a.data[0] > noiseBelow && clustered(s.System, a.model) {
+		if a.before.Data > noiseBelow && clustered(s.System, a.model) {
 			return false
 		}
 	} else { // Of the added features, the equations leave free at most those of a boundary.
 		added = int(math.Ceil(math.Pow(float64(added), 1-1/float64(len(s.System.Axes)))))
 	}
 	expected := (2*float64(added) + 4*math.Sqrt(float64(added))) / float64(n)
-	return a.data[1]*a.data[1] >= a.data[0]*a.data[0]*(1-expected)
+	return a.after.Data*a.after.Data >= a.before.Data*a.before.Data*(1-expected)
 }
 
 // Observations counts the rows of all the data terms.

@@ -69,10 +69,11 @@ type Pass struct {
 	Floor   []float64 `json:"floor,omitempty"`
 	Longest []float64 `json:"longest,omitempty"`
 
-	Suspicions int         `json:"suspicions,omitempty"`
-	Free       *patch.Cell `json:"free,omitempty"`
-	Unseen     bool        `json:"unseen,omitempty"`
-	Unmet      float64     `json:"unmet,omitempty"`
+	Contradictions int         `json:"contradictions,omitempty"` // hints of one, in a row
+	Suspicions     int         `json:"suspicions,omitempty"`
+	Free           *patch.Cell `json:"free,omitempty"`
+	Unseen         bool        `json:"unseen,omitempty"`
+	Unmet          float64     `json:"unmet,omitempty"`
 	// Work is that before the pass, Dearest the most that a window has spent on factoring, and Upkeep what the last
 	// one has spent on all else.
 	Work    float64 `json:"work"`
@@ -109,8 +110,11 @@ func (s *Solver) march(ctx context.Context) error {
 	case errors.Is(err, newton.ErrMemory) || err == nil && !a.diverged && a.rich == nil && s.Basis == nil:
 		halted = NoMemory
 	case errors.Is(err, newton.ErrNotFinite) || err == nil && a.diverged:
-		if !s.shorten(&p, t.tree, 4) {
-			halted = Diverged
+		if s.shorten(&p, t.tree, 4) {
+			break
+		}
+		if halted = Diverged; p.blowsUp() {
+			halted = BlewUp
 		}
 	case err != nil:
 		return err
@@ -142,6 +146,17 @@ func (s *Solver) lost(p *Pass) bool {
 		return false
 	}
 	return p.errorIn(n, p.Units) > max(lostFrom, lostGrowth*p.Goal)
+}
+
+// blowsUp reports whether a field has grown far beyond its mean size.
+func (p *Pass) blowsUp() bool {
+	sizes := p.Moments.RMS()
+	for f, last := range p.Last.RMS() {
+		if last > blownUp*sizes[f] {
+			return true
+		}
+	}
+	return false
 }
 
 // errorIn is the worst relative error in a window.

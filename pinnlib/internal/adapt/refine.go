@@ -132,8 +132,9 @@ func (s *Solver) refined(ctx context.Context, a *attempt, goal float64) (p plan)
 		left[i] = inSpace[i] * gain * gain
 	})
 	// It is no use to bring a leaf far below what another will keep, as one at a singularity does.
+	kept := slices.Max(left)
 	for i := range refined {
-		if inSpace[i] < slices.Max(left) {
+		if inSpace[i] < kept {
 			refined[i] = nil
 		}
 	}

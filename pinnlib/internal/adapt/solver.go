@@ -91,11 +91,12 @@ type Cause string
 
 // The causes.
 const (
-	Stalled   Cause = "stalled"    // refinement no longer lowers the error
-	NoMemory  Cause = "memory"     // a finer tree would not fit
-	Diverged  Cause = "diverged"   // Newton's method finds no solution
-	BlewUp    Cause = "blow-up"    // the solution grows without bound
-	NotFinite Cause = "not-finite" // the equations are undefined at every start that was tried
+	Stalled     Cause = "stalled"       // refinement no longer lowers the error
+	NoMemory    Cause = "memory"        // a finer tree would not fit
+	Diverged    Cause = "diverged"      // Newton's method finds no solution
+	Contradicts Cause = "contradiction" // a residual stays, however fine the tree
+	BlewUp      Cause = "blow-up"       // the solution grows without bound
+	NotFinite   Cause = "not-finite"    // the equations are undefined at every start that was tried
 )
 
 // Answer is a solution with what is known of its error.

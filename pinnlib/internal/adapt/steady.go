@@ -26,7 +26,9 @@ type Steady struct {
 	// Suspicions counts the steps in a row that hinted at a free change, and Free is one that has been found.
 	Suspicions int         `json:"suspicions,omitempty"`
 	Free       *patch.Cell `json:"free,omitempty"`
-	FreeSince  int         `json:"free_since,omitempty"`
+	// Unmet counts the steps in a row that hinted at a contradiction.
+	Unmet     int `json:"unmet,omitempty"`
+	FreeSince int `json:"free_since,omitempty"`
 	// DataWeight is that of the data's rows, and Misfit theirs in the last step.
 	DataWeight float64 `json:"data_weight,omitempty"`
 	Misfit     float64 `json:"misfit,omitempty"`
@@ -133,7 +135,7 @@ func (s *Solver) advance(st *Steady, a *attempt, tree *patch.Cell) bool {
 	answer.Free, answer.Unseen, answer.DataWeight = st.Free, st.Unseen, st.DataWeight
 	better := a.rich.Model(a.better)
 	st.Sizes, st.Accuracy, st.Reached = a.moments.Sizes(), min(looseAccuracy, s.nextGoal(a)), st.Load
-	st.DataWeight, st.Misfit = s.nextDataWeight(st, a), a.data[0]
+	st.DataWeight, st.Misfit = s.nextDataWeight(st, a), a.before.Data
 	if a.worst() > 1 {
 		better = a.model
 	}
@@ -159,6 +161,11 @@ func (s *Solver) advance(st *Steady, a *attempt, tree *patch.Cell) bool {
 	}
 	if tree == nil && a.worst() > s.aim() && s.Basis == nil || s.givesUp(st, a) {
 		s.Halted = Stalled
+	}
+	if st.Unmet++; answer.Unmet == 0 {
+		st.Unmet = 0
+	} else if st.Unmet >= mostUnmet && st.Reached == 1 {
+		s.Halted = Contradicts
 	}
 	return improved
 }

@@ -46,6 +46,12 @@ func (s *Solver) judgeWindow(ctx context.Context, p *Pass, t task, a *attempt) C
 	} else if p.Tries > 0 || worst > unresolvedAbove && p.Shortenings > 2 {
 		p.Floor = larger(slices.Clone(p.Longest), p.Floor)
 	}
+	if p.Contradictions++; a.unmet() == 0 {
+		p.Contradictions = 0
+	} else if p.Contradictions >= mostUnmet && a.unmet() > goal {
+		s.accept(p, a)
+		return Contradicts
+	}
 	futile := p.Tries >= mostTries || a.atRounding() || p.Free != nil
 	if worst > goal && !futile && s.Basis == nil {
 		plan := s.refined(ctx, a, goal/2)
@@ -57,7 +63,7 @@ func (s *Solver) judgeWindow(ctx context.Context, p *Pass, t task, a *attempt) C
 			if p.Shortenings++; s.shorten(p, t.tree, s.shortening(p, inTime/goal)) {
 				return ""
 			}
-			if floats.Max(a.moments.RMS()) > blownUp*floats.Max(p.Moments.Join(a.moments).RMS()) {
+			if p.blowsUp() {
 				return BlewUp
 			}
 		}
@@ -111,8 +117,9 @@ func (s *Solver) prepareNext(ctx context.Context, p *Pass, a *attempt, goal floa
 	window := a.model.Windows[0]
 	leaves := slices.Collect(window.Leaves())
 	inTime := make([]float64, len(leaves))
+	threshold := markedShare * slices.Max(a.shares)
 	parallel.For(len(leaves), func(i int) {
-		if a.shares[i] > markedShare*slices.Max(a.shares) && len(leaves[i].Patches) > 0 {
+		if a.shares[i] > threshold && len(leaves[i].Patches) > 0 {
 			if d := diagnose(ctx, a, i, leaves[i]); d.tail > 0 {
 				inTime[i] = a.shares[i] * d.directions[s.time] / (d.tail * d.tail)
 			}

@@ -42,6 +42,9 @@ type Budget struct {
 // What one row costs, in operations of a factorisation that take as long: to set up, and in each step.
 const rowSetup, rowStep = 4e4, 5e3
 
+// rowBytes is about what a row takes outside the factorisation: its point, tables, jets and slopes.
+const rowBytes = 500
+
 // Linear is the Jacobian of a space's rows at one vector, factored.
 type Linear struct {
 	*Space
@@ -117,7 +120,7 @@ func (s *Space) Linearise(ctx context.Context, x []float64, budget *Budget, cach
 	}
 	root, blocks := l.nodes()
 	l.tree = lsq.NewTree(root, blocks, max(damping, s.Damping), cache)
-	if budget.Bytes = l.tree.Cost.Bytes; budget.Bytes > budget.MaxBytes {
+	if budget.Bytes = l.tree.Cost.Bytes + rowBytes*s.rows; budget.Bytes > budget.MaxBytes {
 		return nil, ErrMemory
 	}
 	budget.Work += l.tree.Cost.Work + rowSetup*float64(s.rows)
@@ -327,10 +330,21 @@ func (s *Space) Shares(z, b Rows) []float64 {
 	return shares
 }
 
-// Misfit is the root mean square of some rows, leaving out the heavy ones: of the equations, over the domain by the
-// patches' volumes, and of the data, without their weight.
-func (s *Space) Misfit(b Rows) (equations, data float64) {
+// Misfit is the size of some rows.
+type Misfit struct {
+	// Equations is the root mean square of the light rows, over the domain by the patches' volumes, and Data that of
+	// the data's, without their weight.
+	Equations, Data float64
+	// Imbalance is the norm of the low moments, without their weight, and Pull with it. Unless the equations
+	// contradict one another, a solve leaves next to none.
+	Imbalance, Pull float64
+}
+
+// Misfit measures some rows.
+func (s *Space) Misfit(b Rows) Misfit {
+	var equations, data, heavy float64
 	for _, l := range s.leaves {
+		heavy += floats.Dot(b[l.first:][:l.heavy], b[l.first:][:l.heavy])
 		for _, g := range l.groups {
 			light := b[g.lightAt:][:g.light()]
 			if squares := floats.Dot(light, light); g.kind == dataRows {
@@ -340,5 +354,5 @@ func (s *Space) Misfit(b Rows) (equations, data float64) {
 			}
 		}
 	}
-	return math.Sqrt(equations), math.Sqrt(data)
+	return Misfit{math.Sqrt(equations), math.Sqrt(data), math.Sqrt(heavy) / heaviness, math.Sqrt(heavy)}
 }
