@@ -122,7 +122,7 @@ class KernelTest(unittest.TestCase):
         self.assertEqual(len(list(self.folder.glob("runs/*/model.pinn"))), 1)
 
         compiling, behind = self.run_all(TRAIN_FOREVER, TRAIN_FOREVER, stop_at="execute_input")
-        self.assertEqual((compiling, behind), (Cell("error"), Cell("aborted")))
+        self.assertEqual((compiling.status, behind), ("error", Cell("aborted")))
 
     def test_completion_and_help(self) -> None:
         self.start(self.folder, gopls=True)
@@ -154,13 +154,15 @@ class LabTest(unittest.TestCase):
             try:
                 assert server.stderr
                 self.assertTrue(any(b"is running at" in line for line in server.stderr))
-                kernels = self.get(port, "kernelspecs")
-                files = {entry["name"] for entry in self.get(port, "contents")["content"]}
+                kernels = self.get(port, "api/kernelspecs")
+                completer = self.get(port, "lab/api/settings/@jupyterlab/completer-extension:manager")
+                files = {entry["name"] for entry in self.get(port, "api/contents")["content"]}
             finally:
                 server.send_signal(signal.SIGTERM)
                 server.communicate()
         self.assertEqual((kernels["default"], list(kernels["kernelspecs"])), ("gonb", ["gonb"]))
         self.assertEqual(files, {"starter.ipynb", "examples"})
+        self.assertGreater(completer["schema"]["properties"]["providerTimeout"]["default"], 1000)
 
         (folder / "starter.ipynb").write_text("edited")
         subprocess.run([*command, "--version"], check=True, capture_output=True)
@@ -168,7 +170,7 @@ class LabTest(unittest.TestCase):
 
     def get(self, port: int, what: str) -> Any:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(f"http://127.0.0.1:{port}/api/{what}?token=test", timeout=PATIENCE) as response:
+        with direct.open(f"http://127.0.0.1:{port}/{what}?token=test", timeout=PATIENCE) as response:
             return json.load(response)
 
 
