@@ -119,7 +119,8 @@ func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton
 	a.rich, a.correction = rich, linear.Step(defect)
 	a.better = floats.AddTo(make([]float64, len(x)), x, a.correction)
 	a.before = rich.Misfit(defect)
-	a.after = rich.Misfit(linear.Defect(a.better))
+	left := linear.Effect(a.correction)
+	a.after = rich.Misfit(floats.SubTo(left, defect, left))
 	if a.noisy = s.System.HasData() && s.onlyNoise(a, rich.Size()-len(a.model.Parameters())); a.noisy {
 		defect = rich.WithoutData(defect)
 		a.correction = linear.Step(defect)

@@ -41,7 +41,8 @@ const (
 	// markedAxis is the share of a leaf's unresolved part, relative to the largest, from which an axis is refined.
 	markedAxis = 0.1
 	// fastDecay is the factor, from one degree to the next, below which raising the degree beats splitting.
-	fastDecay = 0.62
+	// Above flatDecay the spectrum is that of a wave that is still to be resolved.
+	fastDecay, flatDecay = 0.62, 0.93
 	// A split lowers a leaf's error by about these factors, where its spectrum falls fast and where it does not.
 	smoothGain, singularGain = 0.01, 0.25
 	// smallestPatch is the least length of a patch, relative to the coordinates, that rounding leaves room for.
@@ -192,10 +193,14 @@ func (s *Solver) refineLeaf(leaf *patch.Cell, d diagnosis, factor float64) (*pat
 		return nil, 0
 	}
 	tree := bare(leaf)
-	// Half the length needs a lower degree, but no lower than a new patch has.
+	// Half the length needs a lower degree, and at a singularity a high one is wasted.
+	kept := 0.75
+	if d.decay >= fastDecay && d.decay < flatDecay {
+		kept = 0.3
+	}
 	tree.Basis = leaf.Basis.Raised(func(axis int) int {
-		if degree := leaf.Basis.Lines[axis].Degree(); slices.Contains(splittable, axis) {
-			return -max(0, (degree-s.limits.first)/4)
+		if above := leaf.Basis.Lines[axis].Degree() - s.firstBasis().Lines[axis].Degree(); slices.Contains(splittable, axis) {
+			return -int((1 - kept) * float64(max(0, above)))
 		}
 		return 0
 	})

@@ -108,12 +108,12 @@ func (s *Space) legendre(on *sample, terms int) [][]float64 {
 	return p
 }
 
-// integrate gives every series its coefficients, once the samples have their jets.
-func (s *Space) integrate(env expr.Env) {
+// integrate gives every series its coefficients, from the integrand on each of its parts.
+func (s *Space) integrate(integrand func(part *group) []float64) {
 	for _, sum := range s.series {
 		clear(sum.coefficients)
 		for _, g := range sum.parts {
-			values := s.eval(env, g.sample, g.form, g.form.Expr)[0]
+			values := integrand(g)
 			floats.Mul(values, g.roots)
 			for k, dual := range g.moments {
 				sum.coefficients[k] += floats.Dot(dual, values)
