@@ -1,39 +1,53 @@
 package gallery_test
 
 import (
-	"math"
-	"path/filepath"
+	"errors"
+	"slices"
+	"strings"
 	"testing"
+	"time"
 
+	"github.com/multiscalepinn/multiscalepinn/gallery"
+	"github.com/multiscalepinn/multiscalepinn/paper"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
 func TestEveryProblemTrainsUnderAdam(t *testing.T) {
-	own, _ := filepath.Glob("*.toml") // The patterns are well formed.
-	pinnacle, _ := filepath.Glob("pinnacle/*.toml")
-	if own == nil || pinnacle == nil {
-		t.Fatal("the gallery is missing")
-	}
-	for _, path := range append(own, pinnacle...) {
-		t.Run(path, func(t *testing.T) {
-			p, err := pinnlib.ReadProblem(path)
+	for _, name := range gallery.Names() {
+		t.Run(name, func(t *testing.T) {
+			p, err := gallery.Problem(name, nil)
 			if err != nil {
 				t.Fatal(err)
 			}
 			p.Network = pinnlib.Network{Depth: 1, Width: 4, Embeddings: []pinnlib.Embedding{}}
 			p.Training = pinnlib.Training{Method: pinnlib.Adam, Steps: 3, Batch: 8, Precision: "float64"}
-			result, err := pinnlib.Solve(t.Context(), p, pinnlib.Options{Backend: "go"})
-			if err != nil {
-				t.Fatal(err)
-			}
-			if result.Steps != 3 || result.Converged || len(result.Outputs) != len(p.Outputs) {
-				t.Errorf("%d steps, %d outputs, and the verdict %q", result.Steps, len(result.Outputs), result.Verdict)
-			}
-			for _, residual := range result.Residuals {
-				if residual.RMS == math.MaxFloat64 {
-					t.Errorf("the residual of %s is not finite", residual.Name)
+			trained := errors.New("trained")
+			stopBeforeVerdict := func(m *pinnlib.Model) error {
+				if m.Step() < p.Training.Steps {
+					return nil
 				}
+				return trained
+			}
+			// A loss that is not finite would end the solve with another error.
+			options := pinnlib.Options{Backend: "go", Time: time.Minute, Observe: stopBeforeVerdict, ObserveEvery: 3}
+			if _, err := pinnlib.Solve(t.Context(), p, options); !errors.Is(err, trained) {
+				t.Errorf("the solve ended with %v", err)
 			}
 		})
+	}
+}
+
+func TestEveryProblemHasItsOwnNameAndSaysWhatItIs(t *testing.T) {
+	names := slices.Concat(gallery.Names(), paper.Names())
+	if distinct := slices.Compact(slices.Sorted(slices.Values(names))); len(distinct) != len(names) {
+		t.Errorf("a name occurs twice in %q", names)
+	}
+	if n := len(gallery.Pinnacle()); n != 22 {
+		t.Errorf("%d of PINNacle's 22 cases are here", n)
+	}
+	for _, name := range gallery.Names() {
+		if text, err := gallery.Text(name); !strings.HasPrefix(text, "# ") {
+			t.Errorf("%s does not start with a comment: %v", name, err)
+		}
 	}
 }

@@ -6,13 +6,10 @@ package main
 
 import (
 	"context"
-	"embed"
 	"flag"
 	"fmt"
-	"io/fs"
 	"log"
 	"math/rand/v2"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,12 +19,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/multiscalepinn/multiscalepinn/gallery"
 	"github.com/multiscalepinn/multiscalepinn/paper"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
-
-//go:embed problems/*.toml
-var files embed.FS
 
 var fromPaper = []string{"poisson", "heat", "wave"}
 
@@ -67,12 +62,9 @@ func main() {
 }
 
 func allNames() []string {
-	names := slices.Clone(fromPaper)
-	paths, _ := fs.Glob(files, "problems/*.toml") // The pattern is well formed.
-	for _, p := range paths {
-		names = append(names, strings.TrimSuffix(path.Base(p), ".toml"))
-	}
-	return names
+	return append(slices.Clone(fromPaper), strings.Fields(`allen-cahn beam boundary-layer burgers cantilever chirp composite
+		convection cubic fast-string fisher helmholtz kdv kovasznay limit-cycle liouville membrane plate pulse resonator
+		schrodinger steel-bar three-tones`)...)
 }
 
 // solve returns the result, and the exact solution that it was not given.
@@ -91,11 +83,7 @@ func load(name string) (pinnlib.Problem, error) {
 	if slices.Contains(fromPaper, name) {
 		return paper.Problem(context.Background(), name, nil)
 	}
-	text, err := files.ReadFile("problems/" + name + ".toml")
-	if err != nil {
-		return pinnlib.Problem{}, err
-	}
-	return pinnlib.ParseProblem(string(text))
+	return gallery.Problem(name, nil)
 }
 
 // worstError is the L2 error of the worst field, relative to its deviation from its mean.

@@ -40,6 +40,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	root.AddCommand(
 		setupCommand(),
+		examplesCommand(),
 		solveCommand(),
 		predictCommand(),
 		plotCommand(),
