@@ -1,112 +1,98 @@
-// Command accuracy runs the automatic path on a set of problems and prints a Markdown table. The solver never sees
-// an exact solution: it is removed from the problem, and scores the model afterwards.
+// Command accuracy scores the automatic path, and prints Markdown tables. Run it from the repository's root.
 //
-//	go run ./bench/accuracy [-seeds 0,1,2] [-time 60s] [-method gauss-newton] [NAME...]
+//	go run ./bench/accuracy [-seeds 0,1,2] [-time 60s] [-method gauss-newton] [NAME|SET...]
+//	go run ./bench/accuracy -scale [SIDE...]
+//	go run ./bench/accuracy -verdict [NAME|SET...]
+//
+// A NAME is one of the paper's forward problems, of the gallery's, or of awkward.txtar. The sets are targets, with a limit
+// and a goal for each problem; ten and sixteen, of docs/solvers.md; pinnacle; awkward; and networks, for -verdict.
+//
+// Each solve has a process of its own. With -keep FILE, finished ones are kept there and not run again.
+// The solver never sees an exact solution: it is removed from the problem, and scores the model afterwards.
 package main
 
 import (
-	"context"
+	"cmp"
 	"flag"
 	"fmt"
 	"log"
-	"math/rand/v2"
-	"slices"
+	"os"
 	"strconv"
 	"strings"
 	"time"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/multiscalepinn/multiscalepinn/gallery"
-	"github.com/multiscalepinn/multiscalepinn/paper"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
-var fromPaper = []string{"poisson", "heat", "wave"}
-
 func main() {
+	log.SetFlags(0)
+	if request := os.Getenv(trialVariable); request != "" {
+		serve(request)
+		return
+	}
 	seeds := flag.String("seeds", "0", "comma-separated seeds")
-	limit := flag.Duration("time", time.Minute, "the limit on each solve")
+	limit := flag.Duration("time", 0, "the limit on each solve (default: a target's own, 5s for -verdict, 5m for -scale, or else 1m)")
 	method := flag.String("method", "", "a method in place of the automatic choice")
+	scale := flag.Bool("scale", false, "measure time and memory against the number of coefficients")
+	verdict := flag.Bool("verdict", false, "compare the estimated errors and the verdicts with the true errors")
+	keep := flag.String("keep", "", "a `file` that keeps finished solves, so that the same command resumes")
 	flag.Parse()
-	names := flag.Args()
-	if len(names) == 0 {
-		names = allNames()
+	ledger, err := openLedger(*keep)
+	switch {
+	case err != nil:
+	case *scale:
+		err = printScaling(ledger, flag.Args(), cmp.Or(*limit, 5*time.Minute))
+	case *verdict:
+		err = printVerdicts(ledger, flag.Args(), cmp.Or(*limit, 5*time.Second))
+	default:
+		err = printAccuracy(ledger, flag.Args(), *seeds, trial{Method: *method, Time: *limit})
 	}
-	fmt.Println("| problem | seed | error | residual | seconds | method | model |\n| --- | --- | --- | --- | --- | --- | --- |")
-	for _, name := range names {
-		for text := range strings.SplitSeq(*seeds, ",") {
-			seed, err := strconv.ParseUint(text, 10, 64)
-			if err != nil {
-				log.Fatal(err)
-			}
-			began := time.Now()
-			result, exact, err := solve(name, *method, pinnlib.Options{Seed: seed, Time: *limit})
-			if err != nil {
-				log.Fatal(name, ": ", err)
-			}
-			seconds, residual := time.Since(began).Seconds(), 0.0
-			for _, r := range result.Residuals {
-				residual = max(residual, r.Relative)
-			}
-			score, err := worstError(name, result.Model, exact)
-			if err != nil {
-				log.Fatal(name, ": ", err)
-			}
-			model, _, _ := strings.Cut(result.Architecture, " (")
-			fmt.Printf("| %s | %d | %.1e | %.1e | %.1f | %s | %s |\n", name, seed, score, residual, seconds, result.Method, model)
-		}
-	}
-}
-
-func allNames() []string {
-	return append(slices.Clone(fromPaper), strings.Fields(`allen-cahn beam boundary-layer burgers cantilever chirp composite
-		convection cubic fast-string fisher helmholtz kdv kovasznay limit-cycle liouville membrane plate pulse resonator
-		schrodinger steel-bar three-tones`)...)
-}
-
-// solve returns the result, and the exact solution that it was not given.
-func solve(name, method string, options pinnlib.Options) (*pinnlib.Result, map[string]string, error) {
-	problem, err := load(name)
 	if err != nil {
-		return nil, nil, err
+		log.Fatal(err)
 	}
-	exact := problem.Exact
-	problem.Exact, problem.Network, problem.Training = nil, pinnlib.Network{}, pinnlib.Training{Method: method}
-	result, err := pinnlib.Solve(context.Background(), problem, options)
-	return result, exact, err
 }
 
-func load(name string) (pinnlib.Problem, error) {
-	if slices.Contains(fromPaper, name) {
-		return paper.Problem(context.Background(), name, nil)
+// printAccuracy gives a row to each thing that is scored.
+func printAccuracy(ledger *ledger, names []string, seeds string, template trial) error {
+	if len(names) == 0 {
+		names = []string{"ten", "sixteen"}
 	}
-	return gallery.Problem(name, nil)
+	printHeader("problem", "seed", "of", "error", "estimate", "goal", "seconds", "CPU seconds", "MB", "coefficients", "verdict")
+	for _, target := range expand(names) {
+		for seed := range strings.SplitSeq(seeds, ",") {
+			t, err := template, error(nil)
+			if t.Seed, err = strconv.ParseUint(seed, 10, 64); err != nil {
+				return err
+			}
+			t.Name, t.Time = target.name, cmp.Or(t.Time, target.limit, time.Minute)
+			o, err := ledger.run(t)
+			if err != nil {
+				return err
+			}
+			for _, s := range o.Scores {
+				printRow(t.Name, t.Seed, s.Of, short(s.Error), short(s.Estimate), target.judge(s, o.Seconds),
+					tenths(o.Seconds), tenths(o.CPUSeconds), int(o.Megabytes), o.Coefficients, o.summary())
+			}
+		}
+	}
+	return nil
 }
 
-// worstError is the L2 error of the worst field, relative to its deviation from its mean.
-func worstError(name string, model *pinnlib.Model, exact map[string]string) (worst float64, err error) {
-	problem := model.Problem()
-	points, rng := mat.NewDense(20_000, len(problem.Domain), nil), rand.New(rand.NewPCG(1, 2))
-	points.Apply(func(_, a int, _ float64) float64 {
-		return problem.Domain[a].Min + rng.Float64()*(problem.Domain[a].Max-problem.Domain[a].Min)
-	}, points)
-	for _, field := range problem.Fields {
-		var truth []float64
-		if reference, ok := references[name]; ok {
-			points, truth = reference()
-		} else if truth, err = model.Evaluate(exact[field], points); err != nil {
-			return 0, err
-		}
-		values, err := model.Evaluate(field, points)
-		if err != nil {
-			return 0, err
-		}
-		floats.Sub(values, truth)
-		floats.AddConst(-stat.Mean(truth, nil), truth)
-		worst = max(worst, floats.Norm(values, 2)/floats.Norm(truth, 2))
+func printHeader(names ...any) {
+	printRow(names...)
+	fmt.Println(strings.Repeat("| --- ", len(names)) + "|")
+}
+
+func printRow(cells ...any) {
+	for _, cell := range cells {
+		fmt.Print("| ", cell, " ")
 	}
-	return worst, nil
+	fmt.Println("|")
+}
+
+func tenths(v float64) string { return fmt.Sprintf("%.1f", v) }
+
+func short(v *float64) string {
+	if v == nil {
+		return "none"
+	}
+	return fmt.Sprintf("%.1e", *v)
 }
