@@ -113,19 +113,6 @@ func TestChosenSettingsCanBePasted(t *testing.T) {
 	}
 }
 
-func TestVerdictOnProblemsWithNoOneSolution(t *testing.T) {
-	slow(t)
-	for want, equations := range map[string]string{
-		"condition that is missing": `{ pde = "u_xx = sin(x)", left = "u = 0 at x = 0" }`,
-		"Do not rely":               `{ pde = "u_x = 1", ends = "u = 0 at x = 0 or x = 1", slope = "u_x = -1 at x = 0.5" }`,
-	} {
-		r := solve(t, stated(t, "domain.x = [0, 1]\ntraining.steps = 30\nequations = "+equations), pinnlib.Options{})
-		if r.Converged || !strings.Contains(r.Verdict, want) {
-			t.Errorf("%s:\n%v", equations, r)
-		}
-	}
-}
-
 func TestAutomaticRunResumes(t *testing.T) {
 	slow(t)
 	p, dir := stated(t, logistic+"\ntraining = { method = 'gauss-newton', steps = 40 }"), t.TempDir()

@@ -37,7 +37,8 @@ type attempt struct {
 	moments  newton.Moments
 	diverged bool
 
-	rich *newton.Space // nil if it did not fit in memory
+	rich  *newton.Space // nil if it did not fit in memory
+	bytes int           // that it took
 	// better is the model plus its own correction, and total the correction with the inherited error.
 	better, correction, total []float64
 	units                     []float64
@@ -116,7 +117,7 @@ func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton
 		return err
 	}
 	defect := linear.Defect(x)
-	a.rich, a.correction = rich, linear.Step(defect)
+	a.rich, a.bytes, a.correction = rich, budget.Bytes, linear.Step(defect)
 	a.better = floats.AddTo(make([]float64, len(x)), x, a.correction)
 	a.before = rich.Misfit(defect)
 	left := linear.Effect(a.correction)
@@ -141,7 +142,7 @@ func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton
 		floats.Add(a.total, a.correction)
 	}
 	a.totals = rich.Measure(a.total).RMS()
-	a.shares = attribute(linear, defect, a, max(t.accuracy/newtonMargin, s.aim()))
+	a.shares = attribute(linear, defect, a, max(t.accuracy/newtonMargin, s.aim()), !t.marched)
 	if t.probed {
 		a.probe(linear, t.inDoubt)
 	}
@@ -150,18 +151,27 @@ func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton
 
 // attribute splits the error among the leaves. With e = J⁺b, the sum of squares of e is z·b for z = J⁺ᵀe, and each
 // leaf has its own rows of that product (the dual-weighted residual). The share of a singular corner thus includes the
-// error that it causes elsewhere. Every field that is above the floor counts alike.
-func attribute(l *newton.Linear, defect newton.Rows, a *attempt, floor float64) []float64 {
+// error that it causes elsewhere. Every field that is above the floor counts alike, and the outputs together as one more.
+func attribute(l *newton.Linear, defect newton.Rows, a *attempt, floor float64, withOutputs bool) []float64 {
+	const smallest = math.SmallestNonzeroFloat32
 	weights := make([]float64, len(a.units))
 	for f, unit := range a.units {
 		weights[f] = math.Pow(unit*max(a.errors[f], floor), -2)
 	}
-	z, _, _ := l.Adjoint(l.Gradient(a.correction, weights))
+	gradient := l.Gradient(a.correction, weights)
+	if withOutputs {
+		values, gradients := l.OutputGradients(a.better)
+		for k, own := range gradients {
+			change := floats.Dot(own, a.correction)
+			floats.AddScaled(gradient, change/math.Pow(max(math.Abs(change), floor*math.Abs(values[k]), smallest), 2)/float64(len(values)), own)
+		}
+	}
+	z, _, _ := l.Adjoint(gradient)
 	shares := l.Shares(z, defect)
 	for i, share := range shares {
 		shares[i] = math.Abs(share)
 	}
-	floats.Scale(1/max(floats.Sum(shares), math.SmallestNonzeroFloat32), shares)
+	floats.Scale(1/max(floats.Sum(shares), smallest), shares)
 	return shares
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/newton"
@@ -161,7 +162,11 @@ func (s *Solver) cutAtBend(leaf *patch.Cell) *patch.Cell {
 		return nil
 	}
 	points := slices.Repeat([]int{3}, len(s.System.Axes))
-	bent := domain.Shape != nil && bends(domain.Rule(region.Place{On: domain.Shape}, leaf.Box, nil, points))
+	var bent bool
+	if domain.Shape != nil {
+		outline := domain.Rule(region.Place{On: domain.Shape}, leaf.Box, nil, points)
+		bent = bends(outline) && !encloses(outline)
+	}
 	for _, surface := range region.Crossing(leaf.Box, s.landmarks.surfaces) {
 		bent = bent || bends(domain.Interface(leaf.Box, []region.Surface{surface}, points))
 	}
@@ -177,4 +182,17 @@ func bends(surface region.Rule) bool {
 		length = math.Hypot(length, floats.Dot(column, surface.Weights))
 	}
 	return length < straightAbove*floats.Sum(surface.Weights)
+}
+
+// encloses reports whether a surface's outward normals point apart, as around a fin, and not together, as across a
+// hole or a slit. One polynomial can span a fin.
+func encloses(surface region.Rule) bool {
+	var outward float64
+	for a, normals := range surface.Normals {
+		centre := stat.Mean(surface.Points[a], surface.Weights)
+		for i, normal := range normals {
+			outward += surface.Weights[i] * normal * (surface.Points[a][i] - centre)
+		}
+	}
+	return outward > 0
 }

@@ -43,8 +43,12 @@ const (
 	// fastDecay is the factor, from one degree to the next, below which raising the degree beats splitting.
 	// Above flatDecay the spectrum is that of a wave that is still to be resolved.
 	fastDecay, flatDecay = 0.62, 0.93
+	// In two axes a split is cheap, and once a patch has had its degree raised, its spectrum must fall faster still.
+	fasterDecay = 0.53
 	// A split lowers a leaf's error by about these factors, where its spectrum falls fast and where it does not.
 	smoothGain, singularGain = 0.01, 0.25
+	// A patch that is still rough at smallPatch of the domain holds a singularity, and is split twice in one step.
+	smallPatch = 0.13
 	// smallestPatch is the least length of a patch, relative to the coordinates, that rounding leaves room for.
 	smallestPatch = 1e-9
 )
@@ -56,6 +60,8 @@ type diagnosis struct {
 	tail       float64
 	// decay is the factor by which the spectrum falls from one degree to the next.
 	decay float64
+	// peak is where the correction is largest.
+	peak []float64
 }
 
 // diagnose reads the spectrum of the corrected solution, by each product's distance from the origin of the degrees.
@@ -82,7 +88,7 @@ func diagnose(ctx context.Context, a *attempt, index int, leaf *patch.Cell) diag
 		}
 		rank = append(rank, max(sum, waves))
 	})
-	d := diagnosis{directions: make([]float64, axes)}
+	d := diagnosis{directions: make([]float64, axes), peak: a.rich.Peak(index, a.correction, a.units)}
 	var inner float64 // the same as tail, for a shell further in
 	const innerFrom, innerTo = 0.55, 0.8
 	for i, size := range a.rich.Spectrum(ctx, index, a.better, a.units, rank) {
@@ -105,6 +111,8 @@ type plan struct {
 	tree *patch.Cell
 	// inTime is the share of the error that is due to the length of a window.
 	inTime float64
+	// crowded is set if memory has kept a leaf from being refined.
+	crowded bool
 }
 
 // refined raises the degree of the leaves that cause most error where their spectra fall fast, and splits the others.
@@ -139,6 +147,7 @@ func (s *Solver) refined(ctx context.Context, a *attempt, goal float64) (p plan)
 			refined[i] = nil
 		}
 	}
+	p.crowded = s.trim(a, leaves, refined)
 	if p.inTime = floats.Sum(inTime); !slices.ContainsFunc(refined, func(c *patch.Cell) bool { return c != nil }) {
 		return p
 	}
@@ -150,6 +159,41 @@ func (s *Solver) refined(ctx context.Context, a *attempt, goal float64) (p plan)
 		return bare(leaf)
 	})
 	return p
+}
+
+const (
+	// A step that takes largeBytes or more may grow by largestGrowth, since much of a larger one would go to waste.
+	largeBytes, largestGrowth = 200 << 20, 1.7
+	// memoryUse is the share of the memory that a step is planned to take.
+	memoryUse = 0.85
+)
+
+// trim drops the refinements that matter least, as far as the next step would be too large. Memory goes about as the
+// sum of the squares of the leaves' sizes. It reports whether that was the bound.
+func (s *Solver) trim(a *attempt, leaves, refined []*patch.Cell) (crowded bool) {
+	now, order := cost(a.model.Windows[0]), make([]int, len(leaves))
+	bytes := float64(a.bytes)
+	fits, fair := now*(memoryUse*float64(s.Budget.MaxBytes)/bytes-1), now*(max(largestGrowth, 2*largeBytes/bytes)-1)
+	floats.ArgsortStable(slices.Clone(a.shares), order)
+	var added float64
+	for _, i := range slices.Backward(order) {
+		if refined[i] == nil {
+			continue
+		}
+		if more := cost(refined[i]) - cost(leaves[i]); added+more > fits || added > fair {
+			refined[i], crowded = nil, crowded || added <= fair
+		} else {
+			added += more
+		}
+	}
+	return crowded
+}
+
+func cost(tree *patch.Cell) (sum float64) {
+	for leaf := range tree.Leaves() {
+		sum += math.Pow(float64(leaf.Basis.Size()), 2)
+	}
+	return sum
 }
 
 // bare is a leaf without its patches.
@@ -167,7 +211,11 @@ func (s *Solver) refineLeaf(leaf *patch.Cell, d diagnosis, factor float64) (*pat
 		return nil, 0
 	}
 	splittable := slices.DeleteFunc(slices.Clone(axes), func(axis int) bool { return !s.canSplit(leaf, axis) })
-	if d.decay < fastDecay || len(splittable) == 0 || !leaf.IsPolynomial() {
+	smooth := d.decay < fastDecay
+	if len(s.System.Axes) == 2 && leaf.Basis.Lines[axes[0]].Degree() > s.firstBasis().Lines[axes[0]].Degree()+2 {
+		smooth = d.decay < fasterDecay
+	}
+	if smooth || len(splittable) == 0 || !leaf.IsPolynomial() {
 		decay := min(d.decay, fastDecay)
 		for most := s.limits.highest / 2; most >= 2; most-- {
 			gain := 0.0
@@ -192,26 +240,46 @@ func (s *Solver) refineLeaf(leaf *patch.Cell, d diagnosis, factor float64) (*pat
 	if len(splittable) == 0 {
 		return nil, 0
 	}
-	tree := bare(leaf)
-	// Half the length needs a lower degree, and at a singularity a high one is wasted.
-	kept := 0.75
-	if d.decay >= fastDecay && d.decay < flatDecay {
-		kept = 0.3
-	}
-	tree.Basis = leaf.Basis.Raised(func(axis int) int {
-		if above := leaf.Basis.Lines[axis].Degree() - s.firstBasis().Lines[axis].Degree(); slices.Contains(splittable, axis) {
-			return -int((1 - kept) * float64(max(0, above)))
-		}
-		return 0
-	})
-	for _, axis := range splittable {
-		at := s.splitPoint(leaf.Box, axis)
-		tree = tree.Map(func(c *patch.Cell) *patch.Cell { return c.Cut(axis, at) })
-	}
-	if d.decay < fastDecay {
+	// Half the length needs a lower degree.
+	tree := s.split(s.lowered(leaf, splittable, 0.2), splittable)
+	if smooth {
 		return tree, smoothGain
 	}
-	return tree, singularGain
+	large := func(axis int) bool {
+		return leaf.Box.High[axis]-leaf.Box.Low[axis] > smallPatch*s.System.Axes[axis].Length()
+	}
+	if slices.ContainsFunc(splittable, large) || d.decay > flatDecay || factor > singularGain || s.time >= 0 {
+		return tree, singularGain
+	}
+	singular := tree.Find(d.peak)
+	return tree.Map(func(c *patch.Cell) *patch.Cell {
+		if c != singular {
+			return c
+		}
+		return s.split(s.lowered(c, splittable, 0.5), splittable) // At a singularity a high degree is wasted.
+	}), singularGain * singularGain
+}
+
+// lowered is a leaf without a share of the degrees that it has gained along some axes.
+func (s *Solver) lowered(leaf *patch.Cell, axes []int, share float64) *patch.Cell {
+	first := s.firstBasis()
+	return &patch.Cell{Box: leaf.Box, Basis: leaf.Basis.Raised(func(axis int) int {
+		if !slices.Contains(axes, axis) {
+			return 0
+		}
+		return -int(share * float64(max(0, leaf.Basis.Lines[axis].Degree()-first.Lines[axis].Degree())))
+	})}
+}
+
+// split cuts a leaf along those of the axes that allow it.
+func (s *Solver) split(leaf *patch.Cell, axes []int) *patch.Cell {
+	tree := leaf
+	for _, axis := range axes {
+		if at := s.splitPoint(leaf.Box, axis); s.canSplit(leaf, axis) {
+			tree = tree.Map(func(c *patch.Cell) *patch.Cell { return c.Cut(axis, at) })
+		}
+	}
+	return tree
 }
 
 func (s *Solver) canSplit(leaf *patch.Cell, axis int) bool {

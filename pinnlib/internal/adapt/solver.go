@@ -8,7 +8,6 @@ package adapt
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -160,7 +159,7 @@ func (a *Answer) Until(s *system.System, bound float64) float64 {
 }
 
 // ErrLimit is returned by a solve that has used up its steps or its work.
-var ErrLimit = errors.New("the limit on steps or work is reached")
+var ErrLimit = newton.ErrLimit
 
 // Solve takes steps until it meets its aim, a cause to halt or a limit. Whatever it returns, Result then has the
 // best that it can give, and a later call goes on from the state.
@@ -187,7 +186,7 @@ func (s *Solver) prepare() {
 	if s.Held == nil && len(s.System.Unknowns) > 0 {
 		s.time = -1
 	}
-	s.Budget.MaxBytes = cmp.Or(s.MaxBytes, MaxBytes)
+	s.Budget.MaxBytes, s.Budget.MaxWork = cmp.Or(s.MaxBytes, MaxBytes), s.MaxWork
 	s.limits, s.caches = s.chooseLimits().forData(s.System, s.Budget.MaxBytes), s.Caches
 	s.features, s.landmarks = findFeatures(s.System), s.findLandmarks()
 }
@@ -235,9 +234,6 @@ func (s *Solver) commit(budget newton.Budget, p Progress) error {
 		if err := s.Report(p); err != nil {
 			return err
 		}
-	}
-	if s.MaxWork > 0 && s.Budget.Work > s.MaxWork {
-		return ErrLimit
 	}
 	return nil
 }

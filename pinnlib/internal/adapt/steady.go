@@ -75,11 +75,14 @@ func (s *Solver) refine(ctx context.Context) error {
 			progress.Improved = s.offer(&Answer{Windows: a.model.Windows, Unknowns: a.model.Unknowns, Moments: a.moments})
 		}
 	default:
-		tree := s.refined(ctx, a, s.nextGoal(a)).tree
+		plan := s.refined(ctx, a, s.nextGoal(a))
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		progress = Progress{Stage: fmt.Sprint(len(a.shares), " patches"), Error: a.worst(), Improved: s.advance(&st, a, tree)}
+		progress = Progress{Stage: fmt.Sprint(len(a.shares), " patches"), Error: a.worst(), Improved: s.advance(&st, a, plan.tree)}
+		if plan.crowded && a.worst() > s.aim() && (s.Halted == Stalled || s.stalled(1)) {
+			s.Halted = NoMemory
+		}
 	}
 	s.Steady, s.LastWork = &st, budget.Work-s.Budget.Work
 	return s.commit(budget, progress)

@@ -13,6 +13,7 @@ import (
 // Tangents gives the derivative of an answer's fields by each raw unknown, which the solver must have held. Each is
 // one more solve with the same factors, and is carried from window to window.
 func (s *Solver) Tangents(ctx context.Context, a *Answer) ([]patch.Model, error) {
+	s.MaxWork = 0
 	s.prepare()
 	tangents, cache := make([]patch.Model, len(s.Held)), new(lsq.Cache)
 	for w, window := range a.Windows {

@@ -57,6 +57,8 @@ func (s *Solver) judgeWindow(ctx context.Context, p *Pass, t task, a *attempt) C
 		plan := s.refined(ctx, a, goal/2)
 		if plan.tree != nil {
 			p.Tree = plan.tree
+		} else if plan.crowded {
+			return NoMemory
 		}
 		inTime := worst * math.Sqrt(plan.inTime)
 		if plan.tree == nil || inTime > goal/2 && plan.inTime > markedAxis {
@@ -159,13 +161,6 @@ func (s *Solver) uncut(box region.Box) bool {
 		}
 	}
 	return len(region.Crossing(box, s.landmarks.surfaces)) == 0 && len(box.Low) < newton.ManyAxes
-}
-
-func cost(tree *patch.Cell) (sum float64) {
-	for leaf := range tree.Leaves() {
-		sum += math.Pow(float64(leaf.Basis.Size()), 2)
-	}
-	return sum
 }
 
 // coarsener merges leaves and lowers degrees where a solution would hardly notice.

@@ -1,6 +1,7 @@
 package newton
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -105,51 +106,59 @@ func (f *face) basis() patch.Basis {
 	return b
 }
 
-// divide finds a face's points, and the pieces on either side of each.
+// divide finds a face's points between each pair of pieces.
 func (s *Space) divide(f *face) {
-	low, high := f.leaves[0], f.leaves[1]
-	box := low.Box
-	for a := range s.Axes {
-		box = patch.Narrowed(box, a, max(box.Low[a], high.Box.Low[a]), min(box.High[a], high.Box.High[a]))
-	}
-	box.Low[f.axis], box.High[f.axis] = low.Box.High[f.axis], low.Box.High[f.axis]
-	rule := s.rule(region.Place{}, box, slices.Concat(low.cuts, high.cuts), f.basis())
-	n := len(rule.Weights)
-	if n == 0 {
-		return
-	}
-	rule.Normals = slices.Repeat([][]float64{make([]float64, n)}, len(s.Axes))
-	rule.Normals[f.axis] = slices.Repeat([]float64{1}, n)
-	columns := [2]system.Points{withNormals(rule), withNormals(rule)}
-	columns[1][f.axis] = slices.Repeat([]float64{high.Box.Low[f.axis]}, n)
-	aside := [2]system.Points{s.nudged(columns[0], -1), s.nudged(columns[1], 1)}
-	pairs := make([][2]*piece, n)
-	for side, l := range f.leaves {
-		inside := s.inShape(aside[side])
-		for i, p := range l.piecesAt(aside[side]) {
-			if inside[i] != 0 {
-				pairs[i][side] = p
+	for _, low := range f.leaves[0].pieces {
+		for _, high := range f.leaves[1].pieces {
+			if part, ok := s.between(f, [2]*piece{low, high}); ok {
+				f.parts = append(f.parts, part)
 			}
 		}
 	}
-	for _, indices := range partition(pairs) {
-		part := facePart{pieces: pairs[indices[0]], weights: pick(rule.Weights, indices), span: box, joins: s.smooth[f.axis]}
-		if part.pieces[0] == nil || part.pieces[1] == nil {
-			continue
+}
+
+func (s *Space) between(f *face, pieces [2]*piece) (part facePart, ok bool) {
+	low, high := pieces[0], pieces[1]
+	part = facePart{pieces: pieces, span: low.span, joins: s.smooth[f.axis]}
+	for a := range s.Axes {
+		from, to := max(low.span.Low[a], high.span.Low[a]), min(low.span.High[a], high.span.High[a])
+		if a == f.axis {
+			from, to = low.leaf.Box.High[a], low.leaf.Box.High[a]
+		} else if from >= to {
+			return part, false
 		}
-		var labels [2]string
-		for side := range 2 {
-			part.columns[side], part.aside[side] = columns[side].Pick(indices), aside[side].Pick(indices)
-			labels[side] = patch.Labels(s.surfaces, aside[side][:len(s.Axes)].Pick(indices[:1]))[0]
-		}
-		if labels[0] != labels[1] && f.axis != s.Time() {
-			part.joins = s.material
-		}
-		if !part.pieces[0].whole && !part.pieces[1].whole {
-			part.span = tightBox(part.columns[0], box)
-		}
-		f.parts = append(f.parts, part)
+		part.span = patch.Narrowed(part.span, a, from, to)
 	}
+	rule := s.rule(region.Place{}, part.span, slices.Concat(low.leaf.cuts, high.leaf.cuts), f.basis())
+	n := len(rule.Weights)
+	if n == 0 {
+		return part, false
+	}
+	rule.Normals = slices.Repeat([][]float64{make([]float64, n)}, len(s.Axes))
+	rule.Normals[f.axis] = slices.Repeat([]float64{1}, n)
+	part.columns = [2]system.Points{withNormals(rule), withNormals(rule)}
+	part.columns[1][f.axis] = slices.Repeat([]float64{high.leaf.Box.Low[f.axis]}, n)
+	part.aside = [2]system.Points{s.nudged(part.columns[0], -1), s.nudged(part.columns[1], 1)}
+	theirs := slices.Repeat([]bool{true}, n)
+	for side, p := range pieces {
+		inside := s.inShape(part.aside[side])
+		for i, found := range p.leaf.piecesAt(part.aside[side]) {
+			theirs[i] = theirs[i] && found == p && inside[i] != 0
+		}
+	}
+	own := indicesOf(theirs, true)
+	if own == nil {
+		return part, false
+	}
+	var labels [2]string
+	for side := range 2 {
+		part.columns[side], part.aside[side] = part.columns[side].Pick(own), part.aside[side].Pick(own)
+		labels[side] = patch.Labels(s.surfaces, part.aside[side][:len(s.Axes)].Slice(0, 1))[0]
+	}
+	if part.weights = pick(rule.Weights, own); labels[0] != labels[1] && f.axis != s.Time() {
+		part.joins = s.material
+	}
+	return part, true
 }
 
 func (e *Equations) inShape(points system.Points) []float64 {
@@ -176,29 +185,34 @@ func (s *Space) addFacePart(f *face, part facePart) {
 	}
 }
 
-// addInterfaces joins the pieces of one leaf. They are removed together, so they need no traces.
+// addInterfaces joins the pieces of one leaf, on the span of the smaller of each pair. They are removed together, so
+// they need no traces.
 func (s *Space) addInterfaces(l *leaf) {
-	rule := s.Domain.Interface(l.Box, l.cuts, counts(l.Basis))
-	if len(rule.Weights) == 0 {
-		return
-	}
-	columns := withNormals(rule)
-	aside := [2]system.Points{s.nudged(columns, -1), s.nudged(columns, 1)}
-	pairs := make([][2]*piece, columns.Len())
-	for side := range 2 {
-		for i, p := range l.piecesAt(aside[side]) {
-			pairs[i][side] = p
-		}
-	}
-	for _, indices := range partition(pairs) {
-		pair := pairs[indices[0]]
-		if pair[0] == pair[1] {
+	bySize := slices.Clone(l.pieces)
+	slices.SortStableFunc(bySize, func(p, q *piece) int { return cmp.Compare(volumeOf(p.span), volumeOf(q.span)) })
+	for rank, smaller := range bySize[:len(bySize)-1] {
+		rule := s.Domain.Interface(smaller.span, l.cuts, counts(l.Basis))
+		if len(rule.Weights) == 0 {
 			continue
 		}
-		near := pair[0].newSample(columns.Pick(indices), aside[0].Pick(indices), pick(rule.Weights, indices))
-		far := pair[1].newSample(columns.Pick(indices), aside[1].Pick(indices), pick(rule.Weights, indices))
-		for _, j := range s.material {
-			near.add(&group{form: j.form, kind: jumpRows, weight: 1, other: far})
+		columns := withNormals(rule)
+		aside := [2]system.Points{s.nudged(columns, -1), s.nudged(columns, 1)}
+		pairs := make([][2]*piece, columns.Len())
+		for side := range 2 {
+			for i, p := range l.piecesAt(aside[side]) {
+				pairs[i][side] = p
+			}
+		}
+		for _, own := range partition(pairs) {
+			pair := pairs[own[0]]
+			if pair[0] == pair[1] || min(slices.Index(bySize, pair[0]), slices.Index(bySize, pair[1])) != rank {
+				continue
+			}
+			near := pair[0].newSample(columns.Pick(own), aside[0].Pick(own), pick(rule.Weights, own))
+			far := pair[1].newSample(columns.Pick(own), aside[1].Pick(own), pick(rule.Weights, own))
+			for _, j := range s.material {
+				near.add(&group{form: j.form, kind: jumpRows, weight: 1, other: far})
+			}
 		}
 	}
 }

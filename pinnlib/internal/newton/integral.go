@@ -64,7 +64,7 @@ func (s *Space) addIntegrals() {
 		s.blocks = append(s.blocks, terms)
 		for _, l := range s.leaves {
 			for _, place := range in.Places {
-				for _, on := range s.samplesOn(l, region.Place(place), in.integrand.switches) {
+				for _, on := range s.accurateSamplesOn(l, region.Place(place), in.integrand.switches) {
 					g := &group{form: in.integrand, kind: integralRows, weight: 1, part: len(s.blocks)}
 					on.add(g)
 					g.moments = s.duals(on, place, terms)

@@ -25,10 +25,11 @@ const (
 // The ways in which a linearisation fails, beside the end of its context.
 var (
 	ErrMemory    = errors.New("the factorisation needs more memory than is allowed")
+	ErrLimit     = errors.New("the limit on steps or work is reached")
 	ErrNotFinite = errors.New("a residual or its slope is not finite")
 )
 
-// Budget is the cost of the factorisations and steps so far, and the bound on the memory of one.
+// Budget is the cost of the factorisations and steps so far, with the bounds on it and on the memory of one.
 type Budget struct {
 	// Work counts floating-point operations, with other work at the rate that makes it take about as long.
 	Work float64 `json:"work"`
@@ -36,6 +37,7 @@ type Budget struct {
 	Factoring      float64 `json:"factoring"`
 	Factorisations int     `json:"factorisations"`
 	Bytes          int     `json:"-"` // of the last factorisation
+	MaxWork        float64 `json:"-"` // zero for no limit
 	MaxBytes       int     `json:"-"`
 }
 
@@ -127,7 +129,11 @@ func (s *Space) Linearise(ctx context.Context, x []float64, budget *Budget, cach
 	if budget.Bytes = l.tree.Cost.Bytes + rowBytes*s.rows; budget.Bytes > budget.MaxBytes {
 		return nil, ErrMemory
 	}
-	budget.Work += l.tree.Cost.Work + rowSetup*float64(s.rows)
+	work := budget.Work + l.tree.Cost.Work + rowSetup*float64(s.rows)
+	if budget.MaxWork > 0 && work > budget.MaxWork {
+		return nil, ErrLimit
+	}
+	budget.Work = work
 	budget.Factoring += l.tree.Cost.Work
 	budget.Factorisations++
 	return l, l.tree.Factor(ctx)

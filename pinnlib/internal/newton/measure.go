@@ -11,9 +11,12 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/parallel"
 )
 
-// leastDeviation is the share of its size, or of the size that the other fields imply for it, that a field's
-// deviation is taken to have at least. A constant or vanishing field is thus not measured against rounding.
+// leastDeviation is the share, of the size that the other fields imply for it, that a field's deviation is taken to
+// have at least. A vanishing field is thus not measured against rounding.
 const leastDeviation = 1e-6
+
+// constantBelow is the deviation, relative to a field's size, under which it is constant but for rounding.
+const constantBelow = 1e-12
 
 // Moments describe the fields over some part of the domain. The zero value is that of no part.
 type Moments struct {
@@ -45,11 +48,13 @@ func (m Moments) RMS() (rms []float64) {
 	return rms
 }
 
-// Sizes are the deviations, but no less than rounding can resolve.
+// Sizes are the deviations, or for a constant field its value.
 func (m Moments) Sizes() []float64 {
 	sizes := m.RMS()
 	for f, rms := range sizes {
-		sizes[f] = max(m.Deviations[f], leastDeviation*rms)
+		if sizes[f] = m.Deviations[f]; sizes[f] < constantBelow*rms {
+			sizes[f] = rms
+		}
 	}
 	return sizes
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -17,6 +18,8 @@ const (
 	shortestStep = 1.0 / 512
 	// roundingBelow is the size under which a step that does not contract is taken for rounding.
 	roundingBelow = 1e-9
+	// nearTolerance is the same, in tolerances. The next tree starts from there anyway.
+	nearTolerance = 100
 	// widestMove bounds the change of a positive unknown's logarithm in one step.
 	widestMove = 2
 )
@@ -46,8 +49,8 @@ func (s *Space) Solve(ctx context.Context, x []float64, tolerance float64, facto
 // iterate takes the steps that one factorisation is good for.
 func (l *Linear) iterate(ctx context.Context, x []float64, tolerance float64) (_ []float64, settled bool, _ error) {
 	step := l.Step(l.Defect(x))
-	norm := l.normNear(moved(x, 1, step))
-	size := norm(step)
+	units := l.Units(moved(x, 1, step))
+	size := l.norm(step, units)
 	if math.IsInf(size, 1) {
 		return x, false, ErrNotFinite
 	}
@@ -56,11 +59,11 @@ func (l *Linear) iterate(ctx context.Context, x []float64, tolerance float64) (_
 		for {
 			trial := moved(x, length, step)
 			next := l.Step(l.Defect(trial))
-			contraction := norm(next) / size
+			contraction := l.norm(next, units) / size
 			if err := ctx.Err(); err != nil {
 				return x, false, err
 			}
-			if contraction > keepFactorsBelow && (l.Linear() || size < roundingBelow && contraction < math.Inf(1)) {
+			if contraction > keepFactorsBelow && (l.Linear() || size < max(roundingBelow, nearTolerance*tolerance) && contraction < math.Inf(1)) {
 				return trial, true, nil
 			}
 			if contraction < 1-length/4 {
@@ -68,6 +71,9 @@ func (l *Linear) iterate(ctx context.Context, x []float64, tolerance float64) (_
 					return x, false, nil
 				}
 				break
+			}
+			if fresh && length == 1 && l.awakens(step, next, units) {
+				return trial, false, nil
 			}
 			if !fresh {
 				return x, false, nil
@@ -95,15 +101,25 @@ func (s *Space) trusted(step []float64) float64 {
 	return length
 }
 
-// normNear measures changes of x against its fields' deviations. What is not finite has an infinite norm.
-func (l *Linear) normNear(x []float64) func(step []float64) float64 {
-	units := l.Units(x)
-	return func(step []float64) float64 {
-		sizes := l.Measure(step).RMS()
-		floats.Div(sizes, units)
-		if norm := math.Hypot(floats.Norm(sizes, 2), floats.Norm(l.unknowns(step), 2)); !math.IsNaN(norm) {
-			return norm
-		}
-		return math.Inf(1)
+// norm measures a step against the fields' units. What is not finite has an infinite norm.
+func (s *Space) norm(step, units []float64) float64 {
+	sizes := s.Measure(step).RMS()
+	floats.Div(sizes, units)
+	if norm := math.Hypot(floats.Norm(sizes, 2), floats.Norm(s.unknowns(step), 2)); !math.IsNaN(norm) {
+		return norm
 	}
+	return math.Inf(1)
+}
+
+// awakens reports whether a step is good but for fields that had next to no size before it, such as the product of a
+// reaction whose reactant the step has only just brought about.
+func (s *Space) awakens(step, next, units []float64) bool {
+	const asleepBelow = 1e-2
+	awake := slices.Clone(units)
+	for f, size := range s.Measure(next).RMS() {
+		if units[f] < asleepBelow*size && size < math.Inf(1) {
+			awake[f] = math.Inf(1)
+		}
+	}
+	return s.norm(next, awake) < s.norm(step, awake)/2
 }

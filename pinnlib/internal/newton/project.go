@@ -128,3 +128,18 @@ func (s *Space) Lift(x []float64) {
 		}
 	}
 }
+
+// Peak is the point of a leaf at which a field of x is largest, relative to its unit.
+func (s *Space) Peak(leaf int, x, units []float64) (point []float64) {
+	largest := -1.0
+	for _, p := range s.leaves[leaf].pieces {
+		for f, unit := range units {
+			for i, v := range p.inside.jet(x, expr.Jet{Field: f}) {
+				if size := math.Abs(v) / unit; size > largest {
+					largest, point = size, slices.Concat(p.inside.columns.Slice(i, i+1)...)
+				}
+			}
+		}
+	}
+	return point
+}

@@ -146,109 +146,6 @@ func (s *Space) eachLeaf(ctx context.Context, work func(*leaf)) error {
 	return ctx.Err()
 }
 
-// furnish finds a leaf's pieces, and the rows that are theirs alone.
-func (s *Space) furnish(l *leaf) {
-	l.cuts = region.Crossing(l.Box, s.surfaces)
-	volume := s.rule(region.Place{}, l.Box, l.cuts, l.Basis)
-	if len(volume.Weights) == 0 {
-		return
-	}
-	labels := patch.Labels(l.cuts, volume.Points)
-	uncut := s.Domain.Shape == nil && len(l.cuts) == 0
-	for _, indices := range partition(labels) {
-		l.addPiece(labels[indices[0]], uncut, system.Points(volume.Points).Pick(indices), pick(volume.Weights, indices))
-	}
-	for site := range s.Sites {
-		for _, place := range s.Sites[site].Places {
-			for _, sample := range s.samplesOn(l, place, s.switches[site]) {
-				kind := conditionRows
-				if isVolume(place) {
-					kind = equationRows
-				}
-				s.addTerms(sample, site, kind)
-			}
-		}
-	}
-	if len(l.pieces) > 1 && len(s.Axes) < ManyAxes {
-		s.addInterfaces(l)
-	}
-}
-
-// margin widens the box of a cut piece's Gauss points to hold the piece itself.
-const margin = 0.04
-
-func (l *leaf) addPiece(label string, uncut bool, points system.Points, weights []float64) {
-	p, volume := &piece{leaf: l, label: label, span: l.Box}, 1.0
-	for a, column := range points {
-		p.witness, volume = append(p.witness, column[floats.MaxIdx(weights)]), volume*(l.Box.High[a]-l.Box.Low[a])
-	}
-	if p.whole = uncut || floats.Sum(weights) > volume*(1-1e-9); !p.whole {
-		p.span = tightBox(points, l.Box)
-	}
-	for _, known := range l.Patches {
-		if len(l.Patches) == 1 || patch.Labels(l.cuts, columnsOf(known.Witness))[0] == label {
-			p.span = known.Span
-		}
-	}
-	l.pieces = append(l.pieces, p)
-	p.inside = p.newSample(points, points, weights)
-}
-
-func columnsOf(point []float64) (columns system.Points) {
-	for _, x := range point {
-		columns = append(columns, []float64{x})
-	}
-	return columns
-}
-
-func tightBox(points system.Points, within region.Box) region.Box {
-	for a := range within.Low {
-		low, high := floats.Min(points[a]), floats.Max(points[a])
-		extra := margin * max(high-low, 1e-6*(within.High[a]-within.Low[a]))
-		within = patch.Narrowed(within, a, max(within.Low[a], low-extra), min(within.High[a], high+extra))
-	}
-	return within
-}
-
-// piecesAt finds the piece that each point lies in.
-func (l *leaf) piecesAt(points system.Points) []*piece {
-	pieces := slices.Repeat(l.pieces[:1], points.Len())
-	if len(l.pieces) == 1 {
-		return pieces
-	}
-	for i, label := range patch.Labels(l.cuts, points[:len(l.Box.Low)]) {
-		pieces[i] = slices.MinFunc(l.pieces, func(p, q *piece) int {
-			return patch.Differences(p.label, label) - patch.Differences(q.label, label)
-		})
-	}
-	return pieces
-}
-
-// samplesOn deals a leaf's part of a place out to its pieces.
-func (s *Space) samplesOn(l *leaf, place region.Place, switches []region.Surface) (samples []*sample) {
-	if len(l.pieces) == 0 {
-		return nil
-	}
-	switches = region.Crossing(l.Box, switches)
-	if isVolume(place) && place.Where == nil && len(switches) <= len(l.cuts) {
-		for _, p := range l.pieces {
-			samples = append(samples, p.inside)
-		}
-		return samples
-	}
-	rule := s.rule(place, l.Box, slices.Concat(l.cuts, switches), l.Basis)
-	if len(rule.Weights) == 0 {
-		return nil
-	}
-	columns := withNormals(rule)
-	aside := s.nudged(columns, -1)
-	pieces := l.piecesAt(aside)
-	for _, indices := range partition(pieces) {
-		samples = append(samples, pieces[indices[0]].newSample(columns.Pick(indices), aside.Pick(indices), pick(rule.Weights, indices)))
-	}
-	return samples
-}
-
 func (s *Space) addTerms(on *sample, site int, k kind) {
 	for i, t := range s.Terms {
 		if t.Site == site && s.weights[i] > 0 {
@@ -315,13 +212,11 @@ func (s *Space) addStart() {
 		if len(l.pieces) == 0 || l.Box.Low[t] != s.Root.Box.Low[t] {
 			return
 		}
-		rule := s.rule(region.Place{}, patch.Narrowed(l.Box, t, l.Box.Low[t], l.Box.Low[t]), l.cuts, l.Basis)
-		pieces := l.piecesAt(rule.Points)
-		for _, indices := range partition(pieces) {
-			points := system.Points(rule.Points).Pick(indices)
-			sample := pieces[indices[0]].newSample(points, points, pick(rule.Weights, indices))
+		for _, sample := range s.deal(l, func(p *piece) region.Rule {
+			return s.rule(region.Place{}, patch.Narrowed(p.span, t, l.Box.Low[t], l.Box.Low[t]), l.cuts, l.Basis)
+		}) {
 			for _, f := range s.starts {
-				sample.add(&group{form: f, kind: startRows, weight: 1, target: s.Start.Jets(points, f.jets)[f.jets[0]]})
+				sample.add(&group{form: f, kind: startRows, weight: 1, target: s.Start.Jets(sample.columns, f.jets)[f.jets[0]]})
 			}
 		}
 	})

@@ -1,0 +1,128 @@
+package adapt_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/adapt"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/systemtest"
+)
+
+var problems = map[string]string{
+	"a layer": `
+		domain.x = [0, 3]
+		equations = { pde = "1e-4*u_xx = u", left = "u = 1 at x = 0", right = "u = 0 at x = 3" }
+		exact.u = "exp(-100*x)"`,
+	"a corner": `
+		domain = { x = [-1, 1], y = [0, 1] }
+		definitions.g = "(x^2 + y^2)^0.75*sin(1.5*atan2(y, x))"
+		equations = { pde = "laplacian(u) = 0", rim = "u = g on boundary" }
+		exact.u = "g"`,
+	"a source between all points": `
+		domain.x = [0, 1]
+		equations = { pde = "u_x = exp(-((x - 0.3137)/1e-6)^2)/(1e-6*sqrt(pi))", left = "u = 0 at x = 0" }
+		exact.u = "(1 + erf((x - 0.3137)/1e-6))/2"`,
+	"growth in time": `
+		domain.t = [0, 40]
+		equations = { ode = "u_t = u*(1 + sin(t))", start = "u = 1 at t = 0" }
+		exact.u = "exp(t + 1 - cos(t))"`,
+	"a nonlinear front": `
+		domain = { x = [-1, 2], t = [0, 1] }
+		definitions.g = "1 - tanh(5*(x - t))"
+		equations = { pde = "u_t + u*u_x = 0.1*u_xx", edges = "u = g at t = 0 or x = -1 or x = 2" }
+		exact.u = "g"`,
+	"a wave": `
+		periodic = ["x"]
+		domain = { x = [0, 1], t = [0, 1] }
+		equations = { pde = "u_t + 3*u_x = 0", start = "u = sin(2*pi*x) at t = 0" }
+		exact.u = "sin(2*pi*(x - 3*t))"`,
+}
+
+func TestEveryStepKnowsItsError(t *testing.T) {
+	const tolerance = 1e-7
+	for name, text := range problems {
+		p := systemtest.Parse(t, text)
+		s := adapt.Solver{System: p.System, Tolerance: tolerance}
+		s.Report = func(progress adapt.Progress) error {
+			if !progress.Improved || s.Best.Errors == nil {
+				return nil
+			}
+			if e := p.Error(s.Best.Model(p.System)); e > 1e-11 && e < 0.1 && (e > 10*s.Best.Worst() || e < s.Best.Worst()/10) {
+				t.Errorf("%s, step %d: the error is %.1e, and its estimate %.1e", name, s.Steps, e, s.Best.Worst())
+			}
+			return nil
+		}
+		if err := s.Solve(t.Context()); err != nil || s.Best.Worst() > tolerance || !(p.Error(s.Best.Model(p.System)) < 3*tolerance) {
+			t.Errorf("%s ends with %v, %q and an error of %.1e", name, err, s.Halted, p.Error(s.Result().Model(p.System)))
+		}
+	}
+}
+
+// The solve is stopped after every report, and goes on from its JSON, on another number of cores.
+func TestAResumedSolveEndsBitForBit(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, name := range []string{"a corner", "a nonlinear front", "a wave"} {
+		p := systemtest.Parse(t, problems[name])
+		unbroken := adapt.Solver{System: p.System, Tolerance: 1e-5}
+		if err := unbroken.Solve(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		var state adapt.State
+		for err, sitting := context.Canceled, 0; err != nil; sitting++ {
+			runtime.GOMAXPROCS(1 + sitting%3)
+			ctx, cancel := context.WithCancel(t.Context())
+			s := adapt.Solver{System: p.System, Tolerance: 1e-5, State: state, Report: func(adapt.Progress) error { cancel(); return nil }}
+			if err = s.Solve(ctx); err != nil && !errors.Is(err, context.Canceled) {
+				t.Fatal(err)
+			}
+			cancel()
+			state = reread(t, p, &s.State)
+		}
+		same := slices.Equal(state.Best.Model(p.System).Parameters(), unbroken.Best.Model(p.System).Parameters())
+		if !same || state.Budget.Work != unbroken.Budget.Work {
+			t.Errorf("%s: same model %v, after %g operations for %g", name, same, state.Budget.Work, unbroken.Budget.Work)
+		}
+	}
+}
+
+func reread(t *testing.T, p systemtest.Problem, state *adapt.State) (read adapt.State) {
+	text, err := json.Marshal(state)
+	if err == nil {
+		err = json.Unmarshal(text, &read)
+	}
+	if err == nil {
+		_, err = patch.Unpack(p.System, patch.Pack(state.Trees()...), read.Trees()...)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return read
+}
+
+func TestMemoryIsBounded(t *testing.T) {
+	p := systemtest.Parse(t, problems["a corner"])
+	s := adapt.Solver{System: p.System, MaxBytes: 10 << 20}
+	if err := s.Solve(t.Context()); err != nil || s.Halted != adapt.NoMemory || !(s.Best.Worst() < 1e-2) {
+		t.Errorf("it ends with %v, %q and an estimate of %.1e", err, s.Halted, s.Best.Worst())
+	}
+}
+
+func TestFastTonesTakeFourierFeatures(t *testing.T) {
+	p := systemtest.Parse(t, `
+		domain = { x = [0, 2], t = [0, 1] }
+		equations = { pde = "u_t = u_xx/777^2", edges = "u = exp(-t)*sin(777*x) at t = 0 or x = 0 or x = 2" }
+		exact.u = "exp(-t)*sin(777*x)"`)
+	s := adapt.Solver{System: p.System, Tolerance: 1e-10}
+	if err := s.Solve(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	// Polynomials would need 777 of them along x alone.
+	if m := s.Best.Model(p.System); len(m.Parameters()) > 700 || !(p.Error(m) < 1e-10) {
+		t.Errorf("%d coefficients give an error of %.1e", len(m.Parameters()), p.Error(m))
+	}
+}
