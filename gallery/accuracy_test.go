@@ -28,7 +28,7 @@ var measured = []struct {
 	{"beam", 0, 1e-12},
 	{"kdv", 2, 1e-8},
 	{"holes", 4, 1e-6},
-	{"inclusion", 4, 1e-5},
+	{"inclusion", 4, 1e-6},
 	{"l-shape", 6, 1e-3},
 }
 
