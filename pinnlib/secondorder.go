@@ -19,6 +19,7 @@ import (
 // The first release kept the same keys under "auto".
 type secondOrderState struct {
 	levenberg.State
+	handOver
 	// Working is the network in training, which may be behind the best model, and Network its description.
 	Working *network.Net `json:"working,omitempty"`
 	Network Network      `json:"network"`
@@ -51,7 +52,7 @@ func (r *run) secondOrder(ctx context.Context) error {
 	t.Method = cmp.Or(t.Method, GaussNewton)
 	r.Training, r.Result.Method = t, t.Method
 
-	best := &leader{run: r, trainer: trainer, score: math.Inf(1)}
+	best := &leader{run: r, ctx: ctx, trainer: trainer, score: math.Inf(1)}
 	if m := r.Result.Model; m != nil {
 		best.score = levenberg.Score(r.system, trainer.Check(m.solution, nil))
 	}
@@ -62,11 +63,19 @@ func (r *run) secondOrder(ctx context.Context) error {
 			return err
 		}
 		fraction := float64(trainer.Steps) / cmp.Or(float64(t.Steps), math.Inf(1))
-		r.report(Progress{Stage: GaussNewton, Step: trainer.Steps, Loss: best.score, Fraction: fraction}, false)
+		stage := GaussNewton
+		if r.SecondOrder.AdamStep < r.SecondOrder.AdamSteps {
+			stage = Adam
+		}
+		r.report(Progress{Stage: stage, Step: trainer.Steps, Loss: best.score, Fraction: fraction}, false)
 		return r.checkpoint()
 	}
+	train := trainer.Train
+	if t.Method == Auto {
+		train = best.chooseAndTrain
+	}
 	look := func() error { return trainer.Report(new(trainer.Check(trainer.Fit, nil))) }
-	for _, stage := range []func() error{look, trainer.Train, ctx.Err, look} {
+	for _, stage := range []func() error{look, train, ctx.Err, look} {
 		if err := stage(); err != nil {
 			return err
 		}
@@ -103,6 +112,7 @@ func (r *run) startTrainer(ctx context.Context, trainer *levenberg.Trainer) erro
 // leader keeps the best model of a training as the run's result.
 type leader struct {
 	*run
+	ctx     context.Context
 	trainer *levenberg.Trainer
 	score   float64
 }
@@ -111,7 +121,7 @@ type leader struct {
 func (l *leader) offer(check *system.Check) error {
 	state, fit := l.SecondOrder, l.trainer.Fit
 	state.State, state.Working, state.Network.Width = l.trainer.State, fit.Net, fit.Width
-	l.arrays = map[string][]float64{"working": fit.Params}
+	l.arrays = with(l.arrays, "working", fit.Params)
 	if m := l.Result.Model; m != nil {
 		l.Result.Model = l.model(m.solution, m.network, state.Steps)
 	}

@@ -36,6 +36,7 @@ type Settings struct {
 	Decay      float64 // the factor on Rate over DecaySteps steps
 	DecaySteps int
 	Balance    bool // NTK weights
+	Orthogonal bool // Muon for the matrices of weights
 	Plain      bool // gradient descent without moments, the dynamics that the NTK predicts
 }
 
@@ -241,6 +242,9 @@ func (t *Trainer) step(state []*graph.Node, weights, row *graph.Node) *graph.Nod
 		if gradient = flat(gradient); !t.Plain {
 			mean, square := towards(flat(first[i]), gradient, 1-beta1), towards(flat(second[i]), graph.Square(gradient), 1-beta2)
 			gradient = graph.Div(mean, graph.AddScalar(graph.Sqrt(graph.Mul(square, entry(1))), epsilon))
+			if t.Orthogonal && isWide(params[i].Shape().Dimensions...) {
+				gradient = flat(orthogonalised(shaped(mean)))
+			}
 			first[i], second[i] = shaped(mean), shaped(square)
 		}
 		params[i] = shaped(graph.Sub(flat(params[i]), graph.Mul(gradient, entry(0))))

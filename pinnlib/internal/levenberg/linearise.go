@@ -26,7 +26,7 @@ func Linearise(sys *system.System, fit network.Fit, seed uint64) Linearisation {
 	if fit.Size() > maxSide {
 		total = largeRows
 	}
-	l := Linearisation{Weights: weigh(sys, (&Trainer{System: sys, Seed: seed}).Check(fit, nil))}
+	l := Linearisation{Weights: weigh(sys, (&Trainer{System: sys, Seed: seed}).Check(fit, nil), conditionBoost)}
 	r := sample(sys, fit, l.Weights, shareOut(sys, total), system.Stream(seed, system.ForChecking, 2))
 	l.Points = r.points
 

@@ -132,8 +132,7 @@ func (m *machine) each(name string, params []float64, tiles []tile, vector []flo
 	}
 }
 
-// passCost is the work of taking a tile through the layers.
-func (m *machine) passCost(t tile) float64 { return float64(t.Points * m.FactorSize(t.Expr) * m.Width) }
+func (m *machine) passCost(t tile) float64 { return passWork(m.Net, m.sys.Terms[t.term], t.Points) }
 
 // residual is the weighted rows.
 func (m *machine) residual(params []float64, r rows) []float64 {

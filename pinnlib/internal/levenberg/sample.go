@@ -13,10 +13,12 @@ import (
 const (
 	// A small network gets rowsPerParameter rows, which determine it. A large one has far more parameters than a smooth
 	// solution needs, so it starts on firstRows, and gets more as its steps fail to carry over to fresh points.
-	rowsPerParameter, firstRows = 3, 320
+	rowsPerParameter, firstRows = 3, 512
 	smallNetwork                = 1400
 	// maxSide bounds the matrix of a step, to 300 MB.
 	maxSide = 6000
+	// candidates is how many points are looked at for each that is taken.
+	candidates = 3
 	// conditionShare is a condition's first share of the points, beside an equation over the whole domain.
 	conditionShare = 0.1
 	// conditionBoost is a condition's weight beside such an equation, or the fit would rather break it than resolve the solution.
@@ -82,7 +84,7 @@ func morePoints(sys *system.System, points []int, gaps []float64, parameters int
 
 // weigh gives the factor on each term's residual that frees it of units. Data count less as far as they fit worse than the
 // equations hold, which is the likelihood's answer to noise.
-func weigh(sys *system.System, c system.Check) []float64 {
+func weigh(sys *system.System, c system.Check, boost float64) []float64 {
 	equations, data := sys.Worst(c)
 	weights := make([]float64, len(sys.Terms))
 	for i, t := range sys.Terms {
@@ -93,7 +95,7 @@ func weigh(sys *system.System, c system.Check) []float64 {
 		case sys.IsData(t) && data > 0 && equations > 0:
 			weights[i] *= min(1, max(1e-3, 10*equations/data))
 		case isCondition(sys, t):
-			weights[i] *= conditionBoost
+			weights[i] *= boost
 		}
 	}
 	return weights
@@ -101,7 +103,6 @@ func weigh(sys *system.System, c system.Check) []float64 {
 
 // sample draws fresh rows, half of them evenly and half in proportion to the residual. Data are drawn evenly.
 func sample(sys *system.System, u system.Solution, weights []float64, counts []int, rng *rand.Rand) rows {
-	const candidates = 4
 	points := make([]system.Points, len(counts))
 	for site, n := range counts {
 		if sys.Sites[site].Rows != nil {

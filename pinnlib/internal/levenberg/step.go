@@ -11,6 +11,8 @@ import (
 const (
 	// firstDamping suits rows that are free of units. After a step it falls by dampingFactor, and after a failure it rises.
 	firstDamping, dampingFactor, maxDamping = 1e-2, 3, 1e6
+	// A step that leaves less than closeFit of the residual keeps its damping: less would only fit these very points.
+	closeFit = 0.1
 	// trials bounds the dampings that are tried on one matrix.
 	trials = 8
 )
@@ -40,7 +42,10 @@ func (m *machine) step(params []float64, r rows, damping float64) outcome {
 		floats.Add(curvature, m.residual(moved(params, -h, velocity), r))
 		next := moved(moved(params, -1, velocity), -0.5/(h*h), m.solve(factor, params, r, curvature))
 		if after := m.residual(next, r); norm(after) < norm(residual) {
-			return outcome{next, damping / dampingFactor, residual, after}
+			if norm(after) > closeFit*norm(residual) {
+				damping /= dampingFactor
+			}
+			return outcome{next, damping, residual, after}
 		}
 		damping *= dampingFactor
 	}

@@ -23,9 +23,12 @@ const (
 	// round is the number of steps between checks, and patience the number of rounds that may pass without progress,
 	// which is a fall of the score by that factor.
 	round, patience, progress = 5, 12, 0.7
+	brisk                     = 0.3 // a fall that needs no more rows
 	// Training ends at the relative residual finished, and no network is widened below adequate.
 	finished, adequate = 1e-9, 1e-7
-	checkPoints        = 2048
+	checkPoints        = 1024
+	// A step gets no more rows until it is cheap, or the work so far would have paid for paidSteps like it.
+	cheapStep, paidSteps = 1e10, 40
 )
 
 // State is all that training needs, beside its network, to go on exactly where it stopped.
@@ -123,8 +126,14 @@ func (t *Trainer) worthWidening() bool {
 	return t.Grow && t.Idle >= patience && t.Mark > adequate && t.Fit.Width*3/2 <= widest && !atNoise && !t.limited()
 }
 
-func (t *Trainer) limited() bool {
-	return t.Stop() || t.MaxSteps > 0 && t.Steps >= t.MaxSteps || t.MaxWork > 0 && t.Work >= t.MaxWork
+// Spent reports whether the trainer has been stopped, or has taken all its steps.
+func (t *Trainer) Spent() bool { return t.Stop() || t.MaxSteps > 0 && t.Steps >= t.MaxSteps }
+
+func (t *Trainer) limited() bool { return t.Spent() || t.MaxWork > 0 && t.Work >= t.MaxWork }
+
+// Restart puts another network in training. The counts of steps and work go on.
+func (t *Trainer) Restart(fit network.Fit) {
+	t.Fit, t.State = fit, State{Steps: t.Steps, Work: t.Work}
 }
 
 // descend trains the network at its present size.
@@ -136,7 +145,7 @@ func (t *Trainer) descend() error {
 			t.beginRound()
 		}
 		r := sample(t.System, t.Fit, t.Weights, t.Points, system.Stream(t.Seed, system.ForTraining, t.Steps))
-		m.work = 0
+		m.work = t.hostWork()
 		step := m.step(t.Fit.Params, r, t.Damping)
 		if t.Stop() {
 			return nil
@@ -147,7 +156,7 @@ func (t *Trainer) descend() error {
 		var check *system.Check
 		if t.Steps%round == 0 {
 			check = new(t.Check(t.Fit, nil))
-			t.endRound(Score(t.System, *check))
+			t.endRound(Score(t.System, *check), m.work)
 		}
 		if err := t.Report(check); err != nil {
 			return err
@@ -156,29 +165,48 @@ func (t *Trainer) descend() error {
 	return nil
 }
 
-// beginRound weighs the terms. No field counts as smaller than it is expected to be, or one near zero would take over.
-func (t *Trainer) beginRound() {
+// hostWork is a step's share of the passes outside the machine: the candidates for its points, and two checks a round,
+// each of which also measures the fields' sizes.
+func (t *Trainer) hostWork() (work float64) {
+	for _, term := range t.System.Terms {
+		work += passWork(t.Fit.Net, term, drawn(t.System, term.Site, candidates*t.Points[term.Site]+4*checkPoints/round))
+	}
+	return work
+}
+
+// weights frees the terms of units. No field counts as smaller than it is expected to be, or one near zero would take over.
+func (t *Trainer) weights(boost float64) []float64 {
 	atLeast := system.Sizes{}
 	for f, jet := range t.System.FieldJets() {
 		atLeast[jet] = t.Fit.Scale[f]
 	}
-	t.Weights = weigh(t.System, t.Check(t.Fit, atLeast))
+	weights := weigh(t.System, t.Check(t.Fit, atLeast), boost)
 	for i, w := range t.TermWeights {
-		t.Weights[i] *= math.Sqrt(w)
+		weights[i] *= math.Sqrt(w)
 	}
+	return weights
+}
+
+// EvenWeights are factors on the terms' mean squares that only free them of units.
+func (t *Trainer) EvenWeights() []float64 {
+	weights := t.weights(1)
+	return floats.MulTo(weights, weights, weights)
+}
+
+func (t *Trainer) beginRound() {
+	t.Weights = t.weights(conditionBoost)
 	t.Fresh, t.Fitted = make([]float64, len(t.Points)), make([]float64, len(t.Points))
 }
 
-// endRound takes more points if the round made no progress although its steps fitted their own points well.
-func (t *Trainer) endRound(score float64) {
+// endRound takes more points if the round was not brisk although its steps fitted their own points well.
+func (t *Trainer) endRound(score, stepWork float64) {
 	const overfit = 4 // the loss on fresh points over that on fitted ones
 	t.Weights = nil
-	if t.Mark == 0 || score < progress*t.Mark {
+	slow := t.Mark > 0 && score > brisk*t.Mark
+	if t.Idle++; t.Mark == 0 || score < progress*t.Mark {
 		t.Mark, t.Idle = max(score, math.SmallestNonzeroFloat64), 0
-		return
 	}
-	t.Idle++
-	if t.Batch == 0 && floats.Sum(t.Fresh) > overfit*floats.Sum(t.Fitted) {
+	if slow && t.Batch == 0 && stepWork < max(cheapStep, t.Work/paidSteps) && floats.Sum(t.Fresh) > overfit*floats.Sum(t.Fitted) {
 		if more := morePoints(t.System, t.Points, moved(t.Fresh, -1, t.Fitted), t.Fit.Size()); more != nil {
 			t.Points, t.Idle = more, 0
 		}
