@@ -46,6 +46,9 @@ func (r *run) descend(ctx context.Context) error {
 	keep := func() {
 		m = r.model(fit.With(state.Params), m.network, state.Step)
 		r.Result.Model, r.arrays = m, map[string][]float64{"first": state.First, "second": state.Second, "weights": state.Weights}
+		if state.Focus != nil {
+			r.arrays["focus"] = state.Focus
+		}
 	}
 	keep()
 	if err := r.save(); err != nil {
@@ -62,6 +65,7 @@ func (r *run) descend(ctx context.Context) error {
 	trainer := adam.New(fit.Runner, r.system, adam.Settings{
 		Seed: r.Seed, Batch: t.Batch, Grid: t.Sampling == "grid", Float64: t.Precision == "float64", Rate: t.LearningRate,
 		Decay: t.Decay, DecaySteps: t.DecaySteps, Balance: t.NTKWeights, Plain: t.Method == GradientDescent,
+		Causal: t.Causal, Focus: t.Sampling == "residual",
 	})
 	defer trainer.Close()
 	m.relL2(1)
@@ -117,7 +121,7 @@ func (r *run) firstState(ctx context.Context, t Training) (*Model, adam.State, e
 		}
 		return m, adam.Start(m.Parameters(), termWeights(r.system, t.Weights)), nil
 	}
-	state := adam.State{Step: m.step, Params: m.Parameters(), First: r.arrays["first"], Second: r.arrays["second"], Weights: r.arrays["weights"]}
+	state := adam.State{Step: m.step, Params: m.Parameters(), First: r.arrays["first"], Second: r.arrays["second"], Weights: r.arrays["weights"], Focus: r.arrays["focus"]}
 	if _, ok := m.solution.(network.Fit); !ok || state.Step < 0 || !floats.EqualLengths(state.Params, state.First, state.Second) || len(state.Weights) != len(r.system.Terms) {
 		r.Result.Model = nil
 		return nil, state, bad.Mark(store.Damaged(r.Dir, errors.New("it lacks Adam's moments")))

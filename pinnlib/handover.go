@@ -20,8 +20,8 @@ import (
 const (
 	// leastBudget, in floating-point operations, is some tens of seconds. Adam's run on a small network is far less.
 	leastBudget = 1.5e12
-	// Shares of the budget. Gauss-Newton's operations are in float64, and take over twice as long as Adam's.
-	trialShare, adamShare, gaussNewtonCost = 0.04, 0.8, 2.5
+	// Shares of the budget. Gauss-Newton's operations are in float64, and take about three times as long as Adam's.
+	trialShare, adamShare, gaussNewtonCost = 0.04, 0.8, 3
 	// The trial has got nowhere if it leaves a relative residual above this.
 	nowhere = 0.5
 	// Adam's rate starts at five times the paper's, and falls by the factor adamFall, until its noise no longer shows.

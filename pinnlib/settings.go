@@ -21,7 +21,8 @@ func (p Problem) firstOrder() bool {
 }
 
 func (t Training) adamOnly() bool {
-	return t.NTKWeights || t.LearningRate != 0 || t.Decay != 0 || t.DecaySteps != 0 || t.Precision == "float32" || t.Sampling == "grid"
+	return t.NTKWeights || t.LearningRate != 0 || t.Decay != 0 || t.DecaySteps != 0 || t.Precision == "float32" ||
+		t.Sampling == "grid" || t.Sampling == "residual" || t.Causal != 0
 }
 
 func (n Network) linear() bool { return n.Features != nil }
@@ -65,16 +66,18 @@ func (c *compiled) checkSettings() error {
 		oneOf("network.parameterization", n.Parameterization, "glorot", "ntk"),
 		oneOf("training.method", t.Method, Auto, Adam, GaussNewton, LeastSquares, GradientDescent),
 		oneOf("training.precision", t.Precision, "float32", "float64"),
-		oneOf("training.sampling", t.Sampling, "random", "grid"),
+		oneOf("training.sampling", t.Sampling, "random", "grid", "residual"),
 		within("training.steps", t.Steps, math.MaxInt32),
 		within("training.batch", t.Batch, maxBatch),
 		within("training.learning_rate", t.LearningRate, 1e12),
 		within("training.decay", t.Decay, 1),
 		within("training.decay_steps", t.DecaySteps, math.MaxInt32),
 		refuse(!(t.Tolerance >= 0 && t.Tolerance < 1), "training.tolerance is %v; give a relative error below 1, such as 1e-6", t.Tolerance),
+		within("training.causal", t.Causal, 1e30),
+		refuse(t.Causal > 0 && (c.system.Time() < 0 || t.Sampling == "grid"), "training.causal needs an axis t, and points that are not on a grid; remove it"),
 		refuse(t.NTKWeights && len(t.Weights) > 0, "training.weights are either fixed or from the NTK; give one kind"),
 		refuse(!p.firstOrder() && t.adamOnly(),
-			`method %s takes no learning rate, decay, NTK weights, float32 or grid sampling; remove them, or use method = "adam"`, t.Method),
+			`method %s takes no learning rate, decay, NTK or causal weights, float32, or grid or residual sampling; remove them, or use method = "adam"`, t.Method),
 		refuse(n.linear() && n.layered(), "a linear head (network.features, or depth = 0) has no hidden layers or embeddings; remove one or the other"),
 		refuse(n.linear() && p.firstOrder(), "a linear head is solved by least-squares or gauss-newton; remove Adam's settings, or give a depth above 0"),
 		refuse(t.Method == LeastSquares && n.layered(), "least-squares solves a linear head; remove the hidden layers and embeddings, or use gauss-newton"),

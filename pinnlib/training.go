@@ -81,6 +81,9 @@ type Training struct {
 	// Precision is "float32", Adam's default, or "float64", which the other methods always use.
 	Precision string `json:"precision,omitempty" toml:"precision,omitempty"`
 	// Sampling is "random", the default, or "grid" for Adam on a spatio-temporal network: each embedding
-	// draws Batch coordinates, and the loss takes all their combinations.
+	// draws Batch coordinates, and the loss takes all their combinations. With "residual", Adam draws half
+	// of the points over the domain where the residual is large.
 	Sampling string `json:"sampling,omitempty" toml:"sampling,omitempty"`
+	// Causal, unless zero, makes Adam weigh the equations at time t by exp(−Causal × their loss up to t).
+	Causal float64 `json:"causal,omitempty" toml:"causal,omitzero"`
 }

@@ -35,9 +35,11 @@ type Settings struct {
 	Rate       float64
 	Decay      float64 // the factor on Rate over DecaySteps steps
 	DecaySteps int
-	Balance    bool // NTK weights
-	Orthogonal bool // Muon for the matrices of weights
-	Plain      bool // gradient descent without moments, the dynamics that the NTK predicts
+	Balance    bool    // NTK weights
+	Causal     float64 // ε of causal weights, or zero
+	Focus      bool    // residual-based sampling
+	Orthogonal bool    // Muon for the matrices of weights
+	Plain      bool    // gradient descent without moments, the dynamics that the NTK predicts
 }
 
 // State is all that a run needs to go on exactly where it stopped.
@@ -45,6 +47,7 @@ type State struct {
 	Step                  int
 	Params, First, Second []float64
 	Weights               []float64 // of the loss terms
+	Focus                 []float64 // under residual-based sampling, the running sum of the squared residuals over this period's pool
 }
 
 // Start is the state before the first step.
@@ -74,6 +77,7 @@ type drawn struct {
 // New compiles the loop.
 func New(runner *network.Runner, s *system.System, settings Settings) *Trainer {
 	t := &Trainer{Settings: settings, runner: runner, system: s, batch: network.NewBatch(runner.Net, s, settings.Batch, settings.Grid)}
+	t.batch.Causal, t.Focus = t.Causal, t.Focus && domainSite(s) >= 0
 	t.stride = len(t.appendStep(nil, 0))
 	t.capacity = min(Period, max(1, maxInput/t.stride))
 	if !runner.Engine.IsXLA() {
@@ -123,9 +127,12 @@ func (t *Trainer) inputs(from, steps int) []float64 {
 	if d.from != from || len(d.input) < steps*t.stride {
 		d = t.draw(from, steps)
 	}
-	next := make(chan drawn, 1)
-	go func() { next <- t.draw(from+steps, steps) }()
-	if t.next = next; d.err != nil {
+	if !t.Focus { // Else the next points depend on these steps.
+		next := make(chan drawn, 1)
+		go func() { next <- t.draw(from+steps, steps) }()
+		t.next = next
+	}
+	if d.err != nil {
 		panic(d.err)
 	}
 	return d.input[:t.capacity*t.stride]
@@ -139,10 +146,13 @@ func (t *Trainer) Advance(s *State, steps int) ([]float64, error) {
 	if t.Balance && s.Step%Period == 0 {
 		weights = t.balance(s)
 	}
+	if t.Focus {
+		t.refocus(s)
+	}
 	out := t.program.Run(s.Params, s.First, s.Second, weights, t.inputs(s.Step, steps), []float64{float64(steps)})
 	losses := out[3]
 	if !slices.ContainsFunc(slices.Concat(losses, out[0], out[2]), system.NotFinite) {
-		*s = State{s.Step + steps, out[0], out[1], out[2], weights}
+		*s = State{s.Step + steps, out[0], out[1], out[2], weights, s.Focus}
 		return losses, nil
 	}
 	if steps > 1 {

@@ -15,6 +15,11 @@ import (
 // Batch is the layout of one training step's points as a flat input. A tower whose axes are all
 // fixed at a place, such as the time tower at t = 0, is evaluated once for the whole place.
 type Batch struct {
+	// Causal, unless zero, is ε of the causal weights on the equations over the whole domain.
+	Causal float64
+	// Adjust, unless nil, may change the points that a site has drawn.
+	Adjust func(site int, points system.Points, rng *rand.Rand)
+
 	net    *Net
 	system *system.System
 	size   int
@@ -85,6 +90,9 @@ func (p piece) byTime(group int) bool { return p.snapshots != nil && p.snapshots
 func (b *Batch) Draw(input []float64, rng *rand.Rand) []float64 {
 	for site, pieces := range b.pieces {
 		drawn, at := b.system.Draw(site, b.size, rng), 0
+		if b.Adjust != nil {
+			b.Adjust(site, drawn, rng)
+		}
 		integrals := expr.Integrals(b.system.Residuals(site)...)
 		var points system.Points
 		for _, p := range pieces {
@@ -145,8 +153,10 @@ func (b *Batch) Losses(w Weights, input *graph.Node) *graph.Node {
 	in := reader{input: input}
 	forward := &pass{Net: b.net, weights: w}
 	var queries []query
+	var first []int // each site's first query
 	sites, points := make([]leaves, len(b.pieces)), make([]int, len(b.pieces))
 	for site, pieces := range b.pieces {
+		first = append(first, len(queries))
 		l := b.net.laplacianOf(b.system.Residuals(site))
 		for _, p := range pieces {
 			q := query{coordinates: make([]node, len(b.net.Axes)), grid: p.grid, jets: expr.Jets(b.system.Residuals(site)...), laplacian: l}
@@ -185,7 +195,12 @@ func (b *Batch) Losses(w Weights, input *graph.Node) *graph.Node {
 	}
 	losses := make([]node, len(b.system.Terms))
 	for i, t := range b.system.Terms {
-		losses[i] = graph.ReduceAllMean(graph.Square(sites[t.Site].build(t.Residual, points[t.Site])))
+		squares := graph.Square(sites[t.Site].build(t.Residual, points[t.Site]))
+		if b.Causal > 0 && b.system.OverDomain(t) {
+			losses[i] = causalMean(squares, queries[first[t.Site]].coordinates[b.system.Time()], b.Causal)
+		} else {
+			losses[i] = graph.ReduceAllMean(squares)
+		}
 	}
 	return graph.Stack(losses, 0)
 }
