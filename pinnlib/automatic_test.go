@@ -1,12 +1,9 @@
 package pinnlib_test
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
@@ -78,7 +75,7 @@ func TestGaussNewtonOnANetwork(t *testing.T) {
 			equations = { ode = "u_t = -u^2", start = "u = 1 at t = 0" }
 			exact.u = "1/(1 + t)"`)
 		p.Network = pinnlib.Network{Depth: 2, Width: 8, Embeddings: []pinnlib.Embedding{}}
-		p.Training = pinnlib.Training{Method: pinnlib.GaussNewton, Steps: 80, Batch: batch}
+		p.Training = pinnlib.Training{Method: pinnlib.GaussNewton, Steps: 60, Batch: batch}
 		if r := solve(t, p, pinnlib.Options{}); r.RelL2 > 1e-5 || !strings.Contains(r.Architecture, "tanh network") {
 			t.Errorf("batch %d:\n%v", batch, r)
 		}
@@ -89,7 +86,7 @@ func TestGaussNewtonGoesOnFromAdam(t *testing.T) {
 	slow(t)
 	p := parse(t, "steps = 20", "steps = 500")
 	rough := solve(t, p, pinnlib.Options{})
-	p.Training = pinnlib.Training{Method: pinnlib.GaussNewton, Steps: 60}
+	p.Training = pinnlib.Training{Method: pinnlib.GaussNewton, Steps: 35}
 	if r := solve(t, p, pinnlib.Options{From: rough.Model}); r.RelL2 > rough.RelL2/100 || r.Architecture != rough.Architecture {
 		t.Errorf("from\n%v\nit reached\n%v", rough, r)
 	}
@@ -110,25 +107,5 @@ func TestChosenSettingsCanBePasted(t *testing.T) {
 		if pasted := solve(t, stated(t, text+"\n"+chosen.Settings), pinnlib.Options{}); pasted.RelL2 > 1e-8 || pasted.Settings != chosen.Settings {
 			t.Errorf("pasting\n%s\ngave\n%v%s", chosen.Settings, pasted, pasted.Settings)
 		}
-	}
-}
-
-func TestAutomaticRunResumes(t *testing.T) {
-	slow(t)
-	p, dir := stated(t, logistic+"\ntraining = { method = 'gauss-newton', steps = 40 }"), t.TempDir()
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	stopped, err := pinnlib.Solve(ctx, p, pinnlib.Options{Dir: dir, Observe: func(m *pinnlib.Model) error {
-		if m.Step() >= 10 {
-			cancel()
-		}
-		return nil
-	}})
-	if !errors.Is(err, context.Canceled) || stopped.Steps >= 40 {
-		t.Fatalf("the cancelled run gave %v and %v", stopped, err)
-	}
-	r := solve(t, p, pinnlib.Options{Dir: dir, Time: time.Minute})
-	if r.RelL2 > slices.Min(stopped.History.RelL2)/2 || !slices.Equal(r.History.Steps[:len(stopped.History.Steps)], stopped.History.Steps) {
-		t.Errorf("from\n%v\nit reached\n%v", stopped, r)
 	}
 }

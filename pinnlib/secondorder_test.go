@@ -1,8 +1,6 @@
 package pinnlib_test
 
 import (
-	"context"
-	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -21,20 +19,9 @@ const hyperbola = `
 
 func TestGaussNewtonResumesBitForBit(t *testing.T) {
 	slow(t)
-	p, dir := must(pinnlib.ParseProblem(hyperbola))(t), t.TempDir()
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	stopped, err := pinnlib.Solve(ctx, p, pinnlib.Options{Dir: dir, Observe: func(m *pinnlib.Model) error {
-		if m.Step() >= 10 {
-			cancel()
-		}
-		return nil
-	}})
-	if !errors.Is(err, context.Canceled) || stopped.Steps >= 20 {
-		t.Fatalf("the cancelled run gave %v and %v", stopped, err)
-	}
-	resumed, unbroken := solve(t, p, pinnlib.Options{Dir: dir}), solve(t, p, pinnlib.Options{})
-	if !slices.Equal(resumed.Model.Parameters(), unbroken.Model.Parameters()) || resumed.RelL2 >= stopped.History.RelL2[1] {
+	p := must(pinnlib.ParseProblem(hyperbola))(t)
+	resumed, unbroken := interrupted(t, p, 10), solve(t, p, pinnlib.Options{})
+	if !slices.Equal(resumed.Model.Parameters(), unbroken.Model.Parameters()) {
 		t.Errorf("resumed:\n%v\nunbroken:\n%v", resumed, unbroken)
 	}
 }

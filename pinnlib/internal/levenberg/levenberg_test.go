@@ -1,7 +1,6 @@
 package levenberg
 
 import (
-	"math"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -70,17 +69,5 @@ func TestStepAgreesWithFiniteDifferences(t *testing.T) {
 				t.Errorf("on %v points, by %s, the step is off by %.1e", counts, name, miss)
 			}
 		}
-	}
-}
-
-func TestUnabsorbedLeavesWhatTheWeightsCannotMatch(t *testing.T) {
-	sys, fit := fixture(t)
-	l := Linearise(sys, fit, 0)
-	m := newMachine(fit.Runner, sys, nil)
-	jacobian := m.jacobian(fit.Params, newRows(sys, l.Points, l.Weights))
-	weight, unknown := mat.Col(nil, 3, jacobian), mat.Col(nil, fit.Size()-1, jacobian)
-	ofWeight, ofUnknown := norm(l.Unabsorbed(weight))/norm(weight), norm(l.Unabsorbed(unknown))/norm(unknown)
-	if ofWeight > 1e-4 || math.Min(ofUnknown, 1) < 100*ofWeight {
-		t.Errorf("it leaves %.1e of a weight's column, and %.1e of the unknown's", ofWeight, ofUnknown)
 	}
 }

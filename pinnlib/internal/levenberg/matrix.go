@@ -16,9 +16,6 @@ import (
 // factors are those of a tile's weighted rows.
 func (m *machine) factors(w network.Weights, probe network.Probe, input, weights *graph.Node) network.Factors {
 	_, factors := m.Factors(w, m.sys.Unknowns, probe, input)
-	if last := &factors[len(factors)-1]; m.holdUnknowns && m.Unknowns > 0 {
-		last.Adjoint = graph.ZerosLike(last.Adjoint)
-	}
 	return factors.Scaled(weights)
 }
 
@@ -128,10 +125,7 @@ func (m *machine) jacobian(params []float64, r rows) *mat.Dense {
 	}
 	jacobian := mat.NewDense(len(r.weights), m.Size(), entries)
 	for i, w := range r.weights {
-		row := jacobian.RawRowView(i)
-		if floats.Scale(w, row); m.holdUnknowns {
-			clear(row[len(row)-m.Unknowns:])
-		}
+		floats.Scale(w, jacobian.RawRowView(i))
 	}
 	return jacobian
 }

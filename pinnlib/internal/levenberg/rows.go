@@ -25,8 +25,6 @@ type machine struct {
 	stop     func() bool
 	programs map[string]*engine.Program
 	work     float64 // counted in floating-point operations
-
-	holdUnknowns bool // leaves them out of both matrices
 }
 
 func newMachine(runner *network.Runner, sys *system.System, stop func() bool) *machine {

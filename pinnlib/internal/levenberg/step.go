@@ -11,8 +11,6 @@ import (
 const (
 	// firstDamping suits rows that are free of units. After a step it falls by dampingFactor, and after a failure it rises.
 	firstDamping, dampingFactor, maxDamping = 1e-2, 3, 1e6
-	// A step that leaves less than closeFit of the residual keeps its damping: less would only fit these very points.
-	closeFit = 0.1
 	// trials bounds the dampings that are tried on one matrix.
 	trials = 8
 )
@@ -42,10 +40,7 @@ func (m *machine) step(params []float64, r rows, damping float64) outcome {
 		floats.Add(curvature, m.residual(moved(params, -h, velocity), r))
 		next := moved(moved(params, -1, velocity), -0.5/(h*h), m.solve(factor, params, r, curvature))
 		if after := m.residual(next, r); norm(after) < norm(residual) {
-			if norm(after) > closeFit*norm(residual) {
-				damping /= dampingFactor
-			}
-			return outcome{next, damping, residual, after}
+			return outcome{next, damping / dampingFactor, residual, after}
 		}
 		damping *= dampingFactor
 	}
@@ -68,7 +63,7 @@ func (m *machine) smallerMatrix(params []float64, r rows) ([]float64, int) {
 
 func (m *machine) factor(matrix []float64, n int, damping float64) *linalg.Cholesky {
 	m.work += math.Pow(float64(n), 3) / 3
-	return linalg.NewCholeskyUntil(m.stop, m.Engine, matrix, n, damping)
+	return linalg.NewCholesky(m.Engine, matrix, n, damping, m.stop)
 }
 
 // solve is Jᵀ(JJᵀ + μ)⁻¹v, which equals (JᵀJ + μ)⁻¹Jᵀv.

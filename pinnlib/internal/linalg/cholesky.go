@@ -25,13 +25,8 @@ func tileFor(n int) int {
 type Cholesky struct{ l blas64.Triangular }
 
 // NewCholesky factors a symmetric n × n matrix, row-major, of which it reads the lower triangle.
-// It returns nil if the shifted matrix is not positive definite.
-func NewCholesky(e *engine.Engine, a []float64, n int, shift float64) *Cholesky {
-	return NewCholeskyUntil(func() bool { return false }, e, a, n, shift)
-}
-
-// NewCholeskyUntil is NewCholesky, but it also gives up, with nil, once stop says so.
-func NewCholeskyUntil(stop func() bool, e *engine.Engine, a []float64, n int, shift float64) *Cholesky {
+// It returns nil if the shifted matrix is not positive definite, or once stop says so.
+func NewCholesky(e *engine.Engine, a []float64, n int, shift float64, stop func() bool) *Cholesky {
 	type key struct{ tile int }
 	tile := tileFor(n)
 	square := []int{tile, tile}

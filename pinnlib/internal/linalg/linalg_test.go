@@ -30,13 +30,15 @@ func TestCholesky(t *testing.T) {
 		var a, back mat.Dense
 		half, b := random(n, n), random(n, 1).RawMatrix().Data
 		a.Mul(half, half.T())
-		x := NewCholesky(open(t), a.RawMatrix().Data, n, 0.5).Solve(b)
+		x := NewCholesky(open(t), a.RawMatrix().Data, n, 0.5, never).Solve(b)
 		back.Mul(&a, mat.NewVecDense(n, x))
 		if floats.AddScaled(back.RawMatrix().Data, 0.5, x); !floats.EqualApprox(back.RawMatrix().Data, b, 1e-10) {
 			t.Errorf("n = %d: (A + shift)x is not b", n)
 		}
-		if a.Set(n-1, n-1, -1); NewCholesky(open(t), a.RawMatrix().Data, n, 0.5) != nil {
+		if a.Set(n-1, n-1, -1); NewCholesky(open(t), a.RawMatrix().Data, n, 0.5, never) != nil {
 			t.Errorf("n = %d: an indefinite matrix was factored", n)
 		}
 	}
 }
+
+func never() bool { return false }

@@ -14,8 +14,9 @@ func causalMean(squares, t node, epsilon float64) node {
 		edges[k] = float64(k)/slabs - 0.5
 	}
 	n := rowsOf(t)
-	after := graph.GreaterOrEqual(graph.BroadcastToDims(t, n, slabs), graph.BroadcastToDims(graph.Reshape(graph.ConstAs(t, edges), 1, slabs), n, slabs))
-	from := graph.ConvertDType(after, t.DType()) // whether a point is in a slab or a later one
+	starts := graph.BroadcastToDims(graph.Reshape(graph.ConstAs(t, edges), 1, slabs), n, slabs)
+	// from says whether a point is in a slab or a later one.
+	from := graph.ConvertDType(graph.GreaterOrEqual(graph.BroadcastToDims(t, n, slabs), starts), t.DType())
 	within := graph.Sub(from, graph.Concatenate([]node{graph.SliceAxis(from, 1, graph.AxisRangeToEnd(1)), graph.ZerosLike(t)}, 1))
 	earlier := product(graph.OneMinus(from), 0, graph.Reshape(squares, n, 1), 0)
 	weights := graph.Reshape(product(within, 1, graph.Exp(times(earlier, -epsilon/float64(n))), 0), n)
