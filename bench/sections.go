@@ -65,6 +65,7 @@ func (b *bench) goal() {
 		if p.name != "poisson" {
 			row("Adam on grids", b.variant(p.name, "[training]", "[training]\nsampling = \"grid\""))
 		}
+		row("method auto", p.name, "--method=auto")
 		row("automatic", p.name, "--auto")
 	}
 }
