@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 // codeLines returns the lines of each shipped notebook's code cells, by its path.
@@ -47,6 +48,21 @@ func TestNotebooksWriteNoFiles(t *testing.T) {
 		for _, line := range lines {
 			if writes.MatchString(line) {
 				t.Errorf("%s writes a file: %s", path, strings.TrimSpace(line))
+			}
+		}
+	}
+}
+
+func TestNotebooksFitThePageAndSurviveAnEdit(t *testing.T) {
+	const pageWidth = 100 // JupyterLab shows a little more on a laptop's screen, and does not wrap code.
+	for path, lines := range codeLines(t) {
+		for _, line := range lines {
+			line = strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")
+			if utf8.RuneCountInString(line) > pageWidth {
+				t.Errorf("%s has a line of over %d columns: %s", path, pageWidth, line)
+			}
+			if strings.Contains(line, "Dir:") {
+				t.Errorf("%s names a run's directory, which refuses an edited problem: %s", path, line)
 			}
 		}
 	}
