@@ -98,6 +98,6 @@ func (c *constants) region(key string, value any) (r Region) {
 	if r.File, _ = table.Polygon.(string); r.File == "" && r.Polygon == nil {
 		c.fail("%s: write %s", key, form)
 	}
-	r.Columns = texts(table.Columns)
+	r.Columns = columnNames(table.Columns)
 	return r
 }

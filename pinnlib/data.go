@@ -7,12 +7,47 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/multiscalepinn/multiscalepinn/internal/bad"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
+
+// Observations are the data of one term, without the gaps.
+type Observations struct {
+	// Name is the term's, as in [Result.Noise], and Of the field, definition or unknown function that is observed.
+	Name, Of string
+	// Points has a row for each of the Values. Sigmas is nil unless the problem gives them.
+	Points         *mat.Dense
+	Values, Sigmas []float64
+}
+
+// Observations returns a copy of the data that the model was fitted to. One from [LoadModel] has none.
+func (m *Model) Observations() (all []Observations) {
+	s := m.system
+	for _, t := range s.Terms {
+		if !s.IsData(t) {
+			continue
+		}
+		rows := s.Sites[t.Site].Rows
+		o := Observations{Name: t.Name, Of: s.Fields[0], Points: mat.NewDense(rows.Len(), len(s.Axes), nil)}
+		if _, onlyField := m.problem.Data[t.Name]; !onlyField {
+			o.Of = t.Name[strings.LastIndex(t.Name, ".")+1:]
+		}
+		for a := range s.Axes {
+			o.Points.SetCol(a, rows[a])
+		}
+		if o.Values = slices.Clone(t.Residual.Args[1].Eval(expr.Env{Columns: rows})); t.Sigma != nil {
+			o.Sigmas = slices.Clone(t.Sigma.Eval(expr.Env{Columns: rows}))
+		}
+		all = append(all, o)
+	}
+	return all
+}
 
 // observations are what one set of data holds.
 type observations struct {
@@ -110,6 +145,17 @@ func (p Problem) layout(axes, fields []string, columns map[string]string) datase
 	}
 	sought := func(name string) bool { return slices.Contains(axes, name) || slices.Contains(fields, name) }
 	return dataset.Layout{Axes: axes, Fields: fields, Columns: columns, Reserved: slices.DeleteFunc(names, sought)}
+}
+
+// columnNames writes a file's integers as "#3", which is a column's number even where a cell of the first row is 3.
+func columnNames(columns map[string]formula) map[string]string {
+	names := texts(columns)
+	for name, given := range columns {
+		if _, isInteger := given.(int64); isInteger {
+			names[name] = "#" + names[name]
+		}
+	}
+	return names
 }
 
 // sigmas are the deviations of noise that are given as numbers, by set of data.

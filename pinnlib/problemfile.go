@@ -168,11 +168,11 @@ func ParseProblemWith(text string, replacements map[string]string) (Problem, err
 		p.UnknownFunctions = with(p.UnknownFunctions, name, function)
 	}
 	for name, t := range f.Tables {
-		p.Tables = with(p.Tables, name, Table{Of: t.Of, Interpolation: t.Interpolation, File: t.File, Columns: texts(t.Columns)})
+		p.Tables = with(p.Tables, name, Table{Of: t.Of, Interpolation: t.Interpolation, File: t.File, Columns: columnNames(t.Columns)})
 	}
 	for _, name := range sortedKeys(f.Data) {
 		d := f.Data[name]
-		data := Data{File: d.File, Columns: texts(d.Columns), Crop: d.Crop}
+		data := Data{File: d.File, Columns: columnNames(d.Columns), Crop: d.Crop}
 		data.Sigma, data.SigmaColumn = c.sigma("data."+name+".sigma", d.Sigma)
 		p.Data = with(p.Data, name, data)
 	}

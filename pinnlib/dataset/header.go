@@ -89,8 +89,8 @@ func (l Layout) header(r row) (header, error) {
 	}
 	named := err == nil && readings[0].usesNames(r.cells)
 	numbered, unnumbered := l.match(make([]string, len(r.cells)), ofColumns)
-	switch isData := unnumbered == nil && r.holdsData(numbered); {
-	case isData && named && countsFromZero(r.cells):
+	switch isData := !named && unnumbered == nil && r.holdsData(numbered); {
+	case isData && len(r.cells) > len(numbered) && countsFromZero(r.cells):
 		return header{}, errors.New("0, 1, 2, ... could be data or the header that pandas writes; give the columns names")
 	case isData:
 		return header{r, false, []reading{{columns: numbered}}}, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 // A reference is a value of Layout.Columns, taken apart.
@@ -24,9 +25,9 @@ func parseReference(text string) reference {
 // inFile returns how Columns would refer to the column.
 func (c column) inFile() string { return cmp.Or(c.base, c.name) }
 
-// number returns the base as a column's number, if it is one.
+// number returns the base as a column's number, if it is one: "#3", or "3".
 func (r reference) number() (int, bool) {
-	n, err := strconv.Atoi(r.base)
+	n, err := strconv.Atoi(strings.TrimPrefix(r.base, "#"))
 	return n, err == nil
 }
 

@@ -225,13 +225,16 @@ func TestColumnNumbers(t *testing.T) {
 	} {
 		wantTable(t, save(t, content), byNumber, clean)
 	}
-	wantTable(t, save(t, "1,2,3\n4,5,6\n"), byNumber, "x,t,u\n2,1,3\n5,4,6\n")
+	byPlace := with("x", "#2", "t", "#1", "u", "#3")
+	wantTable(t, save(t, "1,2,3\n4,5,6\n"), byPlace, "x,t,u\n2,1,3\n5,4,6\n")
 	wantTable(t, save(t, "x,t,a,b\n1,2,3,4\n"), with("u", "4"), "x,t,u\n1,2,4\n")
 	// A name that is a number comes first.
 	wantTable(t, save(t, "x,t,10,1\n1,2,3,4\n"), with("u", "1"), "x,t,u\n1,2,4\n")
 	wantTable(t, save(t, "0,1,2\n4,5,6\n"), with("x", "0", "t", "1", "u", "2"), "x,t,u\n4,5,6\n")
+	wantTable(t, save(t, "0,1,2,3\n4,5,6,7\n"), byNumber, "x,t,u\n6,5,7\n")
+	wantTable(t, save(t, "3,1,2\n4,5,6\n"), byNumber, "x,t,u\n6,5,4\n")
 
-	wantError(t, save(t, "0,1,2,3\n4,5,6,7\n"), byNumber, "could be data or the header")
+	wantError(t, save(t, "0,1,2,3\n4,5,6,7\n"), byPlace, "could be data or the header")
 	wantError(t, save(t, "O,1.5,2\n4,5,6\n"), byNumber, `line 1: column t: "O"`)
 	wantError(t, save(t, "1,2\n4,5,6\n"), byNumber, "line 1: the row ends")
 	wantError(t, save(t, "4,5,6\n"), with("x", "0", "t", "1", "u", "2"), "count from 1 to 3")
