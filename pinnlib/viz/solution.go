@@ -14,8 +14,9 @@ import (
 )
 
 // Solution draws a solve under its equations: each field, its error, true or else estimated, the streamlines of a
-// flow, and the history of the losses, the error and the unknowns. Where the periods are too many to see, it adds a
-// zoom. Of three axes or more it shows the first two in space, on three slices or at three times.
+// flow, each unknown function with its band, the observations over the fit with their misfit, and the history of the
+// losses, the error and the unknowns. Where the periods are too many to see, it adds a zoom.
+// Of three axes or more it shows the first two in space, on three slices or at three times.
 func Solution(r *pinnlib.Result) (Figure, error) {
 	if r == nil || r.Model == nil {
 		return Figure{}, errors.New("the result has no model to draw; check the error from Solve")
@@ -50,15 +51,28 @@ func Solution(r *pinnlib.Result) (Figure, error) {
 	if err != nil {
 		return Figure{}, err
 	}
-	var history []Panel
+	var rest []Panel
+	for _, name := range first(3, "unknown functions", slices.Sorted(maps.Keys(r.Model.Problem().UnknownFunctions))) {
+		panels, err := functionPanels(r.Model, name, &views[len(s.sections)-1])
+		if rest = append(rest, panels...); err != nil {
+			return Figure{}, err
+		}
+	}
+	observed := r.Model.Observations()
+	for i := range first(3, "sets of observations", make([]string, len(observed))) {
+		panels, err := readingPanels(r.Model, observed[i], r.Noise[observed[i].Name])
+		if rest = append(rest, panels...); err != nil {
+			return Figure{}, err
+		}
+	}
 	if h := r.History; len(h.Steps) > 1 {
 		terms, unknowns := slices.Sorted(maps.Keys(h.Losses)), slices.Sorted(maps.Keys(h.Unknowns))
-		history = historyPanels(h, first(10, "losses", terms), first(6, "unknowns", unknowns))
+		rest = append(rest, historyPanels(h, first(10, "losses", terms), first(6, "unknowns", unknowns))...)
 	}
 	if len(r.Unknowns) > 0 {
 		notes = append(notes, "Learned: "+listed(r.Unknowns, titleConstants)+".")
 	}
-	f := s.figure(titleOf(r.Model.Problem()), groups, history)
+	f := s.figure(titleOf(r.Model.Problem()), groups, rest)
 	f.Note = strings.Join(notes, " ")
 	return f, nil
 }
