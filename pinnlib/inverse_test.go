@@ -12,7 +12,7 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 )
 
-// observe gives the problem n scattered readings of one field of t, with every tenth missing.
+// observe gives the problem n scattered readings of one thing along its only axis, with every tenth missing.
 func observe(p pinnlib.Problem, field string, truth func(t float64) float64, n int, noise float64, seed uint64) pinnlib.Problem {
 	rng, times, values := rand.New(rand.NewPCG(seed, 1)), make([]float64, n), make([]float64, n)
 	for i := range n {
@@ -21,7 +21,7 @@ func observe(p pinnlib.Problem, field string, truth func(t float64) float64, n i
 			values[i] = math.NaN()
 		}
 	}
-	p.Data = map[string]pinnlib.Data{"seen": {Table: &dataset.Table{Names: []string{"t", field}, Columns: [][]float64{times, values}}}}
+	p.Data = map[string]pinnlib.Data{"seen": {Table: &dataset.Table{Names: []string{p.Domain[0].Name, field}, Columns: [][]float64{times, values}}}}
 	return p
 }
 
@@ -78,14 +78,17 @@ func TestNoiseDoesNotBendTheEquation(t *testing.T) {
 }
 
 // Least squares would find too small a rate here, as noise inflates the Laplacian that the rate multiplies.
-func TestDiffusionRateFromANoisyGrid(t *testing.T) {
+func TestDiffusionRateFromANoisyGridWithGaps(t *testing.T) {
 	slow(t)
 	const n, times, rate = 96, 12, 1e-3
 	rng, table := rand.New(rand.NewPCG(1, 1)), &dataset.Table{Names: []string{"x", "y", "t", "u"}, Columns: make([][]float64, 4)}
 	for i := range n * n * times {
 		x, y, time := float64(i%n)/n, float64(i/n%n)/n, float64(i/n/n)/(times-1)
 		u := math.Exp(-20*math.Pi*math.Pi*rate*time) * math.Sin(2*math.Pi*(x+2*y))
-		for c, v := range []float64{x, y, time, u + 0.01*rng.NormFloat64()} {
+		if u += 0.01 * rng.NormFloat64(); rng.Float64() < 0.05 {
+			u = math.NaN()
+		}
+		for c, v := range []float64{x, y, time, u} {
 			table.Columns[c] = append(table.Columns[c], v)
 		}
 	}
@@ -96,7 +99,7 @@ func TestDiffusionRateFromANoisyGrid(t *testing.T) {
 		equations.pde = "u_t = k*(u_xx + u_yy)"
 		training.steps = 1`) // The fit to the grid comes first.
 	p.Data = map[string]pinnlib.Data{"seen": {Table: table}}
-	if r := solve(t, p, pinnlib.Options{}); math.Abs(r.Unknowns["k"]/rate-1) > 0.01 {
+	if r := solve(t, p, pinnlib.Options{}); !(math.Abs(r.Unknowns["k"]-rate) < min(0.01*rate, 4*r.StandardErrors["k"])) {
 		t.Error(r)
 	}
 }

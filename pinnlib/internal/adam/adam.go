@@ -257,6 +257,9 @@ func (t *Trainer) step(state []*graph.Node, weights, row *graph.Node) *graph.Nod
 			}
 			first[i], second[i] = shaped(mean), shaped(square)
 		}
+		if i == n-1 && !t.Plain && len(t.system.Functions) > 0 {
+			gradient = graph.Mul(gradient, graph.ConstAsDType(gradient.Graph(), gradient.DType(), paces(t.system)))
+		}
 		params[i] = shaped(graph.Sub(flat(params[i]), graph.Mul(gradient, entry(0))))
 	}
 	return losses

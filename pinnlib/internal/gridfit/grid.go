@@ -115,7 +115,7 @@ func (g *Grid) Smooth() *adapt.Answer {
 	g.coefficients, g.noise = nil, nil
 	for f := range g.values {
 		g.fitField(g.values[f])
-		smooth = append(smooth, g.above(f, signal)...)
+		smooth = append(smooth, g.above(g.coefficients[f], f, signal)...)
 	}
 	box := g.system.Domain.Box
 	cell := &patch.Cell{Box: box, Basis: g.basis, Patches: []*patch.Patch{{Span: box, Coefficients: smooth}}}
@@ -198,12 +198,12 @@ func (g *Grid) fitField(values []float64) {
 	}
 	for round := 0; ; round++ {
 		g.coefficients[f] = apply(g.inverses, filled)
-		freedom := float64(len(values)-len(g.gains)) * float64(len(values)-gaps) / float64(len(values))
+		freedom := float64(len(values)-len(g.gains)) * g.observed(f)
 		g.noise[f] = floats.Distance(filled, apply(g.tables(expr.Order{}), g.coefficients[f]), 2) / math.Sqrt(max(1, freedom))
 		if gaps == 0 || round == fillRounds {
 			return
 		}
-		for i, v := range apply(g.tables(expr.Order{}), g.above(f, signal)) {
+		for i, v := range apply(g.tables(expr.Order{}), g.above(g.coefficients[f], f, signal)) {
 			if math.IsNaN(values[i]) {
 				filled[i] = v
 			}
@@ -212,12 +212,17 @@ func (g *Grid) fitField(values []float64) {
 }
 
 // above returns a field's coefficients, with those at zero that are less than so many deviations of their noise.
-func (g *Grid) above(field int, deviations float64) []float64 {
-	kept := slices.Clone(g.coefficients[field])
+func (g *Grid) above(coefficients []float64, field int, deviations float64) []float64 {
+	kept := slices.Clone(coefficients)
 	for i, c := range kept {
 		if math.Abs(c) < deviations*g.noise[field]*g.gains[i] {
 			kept[i] = 0
 		}
 	}
 	return kept
+}
+
+// observed is the share of the grid at which a field has no gap.
+func (g *Grid) observed(field int) float64 {
+	return 1 - float64(floats.Count(math.IsNaN, g.values[field]))/float64(len(g.values[field]))
 }

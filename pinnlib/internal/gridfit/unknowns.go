@@ -114,28 +114,35 @@ func (q equations) project(z [][][]float64, env expr.Env, raw []float64, of func
 
 func itself(e *expr.Expr) *expr.Expr { return e }
 
-// bias is what noise adds to Zᵀr through the nonlinear terms: the even part of the effect of one more draw of it.
-func (q equations) bias(z [][][]float64, smooth expr.Env, raw []float64) []float64 {
-	bias := make([]float64, len(z))
-	rng, draws := system.Stream(0, system.ForChecking, 3), map[int][]float64{}
-	noise := q.env(func(field int) []float64 {
-		if draws[field] == nil {
-			white := make([]float64, q.points.Len())
-			for i := range white {
-				white[i] = q.noise[field] * rng.NormFloat64()
+// moments is Zᵀr for the given coefficients of each field.
+func (q equations) moments(coefficients [][]float64, raw []float64) []float64 {
+	z := q.instruments(q.env(func(f int) []float64 { return q.above(coefficients[f], f, sure) }), raw)
+	return q.project(z, q.env(func(f int) []float64 { return coefficients[f] }), raw, itself)
+}
+
+// bias is what noise adds to Zᵀr, through the nonlinear terms and through its share in the instruments: the even part
+// of the effect of one more draw of it. The moments are those without that draw.
+func (q equations) bias(moments, raw []float64) []float64 {
+	rng, bias := system.Stream(0, system.ForChecking, 3), floats.ScaleTo(make([]float64, len(raw)), -1, moments)
+	var more, less [][]float64
+	for f, own := range q.coefficients {
+		draw := make([]float64, q.points.Len())
+		for i := range draw {
+			draw[i] = q.noise[f] * rng.NormFloat64()
+		}
+		draw = apply(q.inverses, draw)
+		root := math.Sqrt(q.observed(f))
+		for i, kept := range q.above(own, f, signal) { // Gaps repeat the noise of the kept coefficients, and hold no other.
+			if kept != 0 {
+				draw[i] /= root
+			} else {
+				draw[i] *= root
 			}
-			draws[field] = apply(q.inverses, white)
 		}
-		return draws[field]
-	})
-	for _, sign := range []float64{1, -1} {
-		moved := expr.Env{Columns: q.points, Jets: map[expr.Jet][]float64{}}
-		for jet, values := range smooth.Jets {
-			moved.Jets[jet] = floats.AddScaledTo(make([]float64, len(values)), values, sign, noise.Jets[jet])
-		}
-		floats.AddScaled(bias, 0.5, q.project(z, moved, raw, itself))
+		more, less = append(more, floats.AddTo(make([]float64, len(own)), own, draw)), append(less, floats.SubTo(draw, own, draw))
 	}
-	floats.Sub(bias, q.project(z, smooth, raw, itself))
+	floats.AddScaled(bias, 0.5, q.moments(more, raw))
+	floats.AddScaled(bias, 0.5, q.moments(less, raw))
 	return bias
 }
 
@@ -147,7 +154,7 @@ func (g *Grid) fitUnknowns(ctx context.Context, e *inverse.Estimate) error {
 			q.terms = append(q.terms, t.Residual)
 		}
 	}
-	smooth := q.env(func(f int) []float64 { return g.above(f, sure) })
+	smooth := q.env(func(f int) []float64 { return g.above(g.coefficients[f], f, sure) })
 	rough := q.env(func(f int) []float64 { return g.coefficients[f] })
 	p, z := len(raw), q.instruments(smooth, raw)
 	bias, slopes := make([]float64, p), mat.NewDense(p, p, nil)
@@ -166,7 +173,8 @@ func (g *Grid) fitUnknowns(ctx context.Context, e *inverse.Estimate) error {
 		size := mat.Norm(&change, math.Inf(1))
 		floats.AddScaled(raw, -min(1, widestMove/size), change.RawVector().Data)
 		if e.Settled = corrected && size < settledBelow; !corrected && size < math.Sqrt(settledBelow) {
-			bias, corrected = q.bias(z, smooth, raw), true
+			z = q.instruments(smooth, raw) // They may depend on the unknowns.
+			bias, corrected = q.bias(q.project(z, rough, raw, itself), raw), true
 		}
 	}
 	for k := 0; k < p && !e.Settled; k++ {
@@ -199,9 +207,8 @@ func (q equations) variance(z [][][]float64, smooth expr.Env, raw []float64) *ma
 			byData.SetRow(k, apply(transposed(q.inverses), byCoefficient))
 		}
 		// Gaps take after their neighbours, which so count for more.
-		observed := floats.Count(func(v float64) bool { return !math.IsNaN(v) }, values)
 		var own mat.SymDense
-		own.SymOuterK(q.noise[f]*q.noise[f]*float64(len(values))/float64(observed), byData)
+		own.SymOuterK(q.noise[f]*q.noise[f]/q.observed(f), byData)
 		variance.Add(variance, &own)
 	}
 	return variance

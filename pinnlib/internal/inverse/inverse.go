@@ -35,6 +35,10 @@ type State struct {
 	Current    *Estimate `json:"current,omitempty"`
 	Iterations int       `json:"iterations"`
 	Best       *Estimate `json:"best,omitempty"`
+	// Restarts counts the starts that the stage of that name has tried.
+	Restarts int `json:"restarts,omitempty"`
+	// Open is set once the equations and conditions are known to leave the fields open.
+	Open bool `json:"open,omitempty"`
 	// Joint is the solve of the stage of that name.
 	Joint adapt.State `json:"joint"`
 	// Halted is why the last solve that failed did.
@@ -49,6 +53,9 @@ const (
 	forward Stage = iota
 	// rescaled does so from the best of other orders of magnitude.
 	rescaled
+	// restarted does so from the starts times one power of ten after another, as if time were in other units, for
+	// as long as no fit explains the data.
+	restarted
 	// joint moves fields and unknowns together, led by the data, which finds its way from afar.
 	joint
 	// assimilating has the data settle what the equations leave open.
@@ -61,6 +68,10 @@ type Estimate struct {
 	Answer *adapt.Answer `json:"answer"`
 	// Assimilated is set if the data had a part in the fields.
 	Assimilated bool `json:"assimilated,omitempty"`
+	// Balance, if not nil, has the weight that each data term had in that.
+	Balance map[string]float64 `json:"balance,omitempty"`
+	// Smoothing is set if the data alone could not settle the fields.
+	Smoothing *Smoothing `json:"smoothing,omitempty"`
 	// Misfit is that of the worst term, relative to the deviation of its observations.
 	Misfit float64 `json:"misfit"`
 	// Settled is set once a further step would not matter beside the standard errors. The rest is set with it.
@@ -105,9 +116,9 @@ func (f *Fit) Solve(ctx context.Context) error {
 		if limits.MaxSteps > 0 && f.Steps >= limits.MaxSteps || limits.MaxWork > 0 && f.Work > limits.MaxWork {
 			return adapt.ErrLimit
 		}
-		work := f.Work
-		if err := f.step(ctx); err != nil {
-			f.Work = work
+		work, halted, open := f.Work, f.Halted, f.Open
+		if err := f.step(ctx); err != nil { // A step that is cut short leaves no trace.
+			f.Work, f.Halted, f.Open = work, halted, open
 			return err
 		}
 		if err := f.report(true); err != nil {
@@ -150,8 +161,13 @@ func (f *Fit) step(ctx context.Context) error {
 		next, err = f.improve(ctx, f.Current)
 	case f.Stage == rescaled:
 		next, err = f.scan(ctx)
+	case f.Stage == restarted:
+		next, err = f.restart(ctx)
 	default:
 		next, err = f.begin(ctx)
+	}
+	if err == nil && next != nil && !next.Settled {
+		next, err = f.tamed(ctx, next)
 	}
 	if err != nil {
 		return err
@@ -172,7 +188,11 @@ func (f *Fit) endStage() {
 	if e := f.Current; e != nil && (f.Best == nil || e.Misfit < clearlyBetter*f.Best.Misfit && e.Answer.Worst() < e.Misfit) {
 		f.Best = e
 	}
-	f.Current, f.Iterations, f.Stage = nil, 0, f.Stage+1
+	if f.Current, f.Iterations = nil, 0; f.Stage == restarted && f.mayRestart() {
+		f.Restarts++
+	} else {
+		f.Stage++
+	}
 	if f.Best != nil && f.Best.Settled && f.Best.Patterned == "" && f.Best.Misfit < explainsLittle {
 		f.Stage = done
 	}
@@ -188,6 +208,7 @@ func (f *Fit) begin(ctx context.Context) (*Estimate, error) {
 		raw = f.Template.Guide.RawUnknowns()
 	}
 	if f.Stage == forward && !slices.ContainsFunc(f.system.Terms, f.isCondition) {
+		f.Open = true
 		return nil, nil
 	}
 	from := &Estimate{Assimilated: f.Stage == assimilating}
@@ -208,16 +229,17 @@ const (
 	solveWork, looseWork = 5e11, 1e11
 )
 
-// solver is that for the fields at given unknowns. Terms with no field are for the unknowns to meet, and not its own.
-func (f *Fit) solver(raw []float64, assimilated bool) *adapt.Solver {
+// solver is that for the fields at given unknowns, in the way of an estimate. Terms with no field are for the unknowns
+// to meet, and not its own.
+func (f *Fit) solver(raw []float64, way *Estimate) *adapt.Solver {
 	whole, s := f.system, f.Template
 	s.System = &system.System{
 		Axes: whole.Axes, Fields: whole.Fields, Unknowns: whole.Unknowns, Sites: whole.Sites, Domain: whole.Domain, Guess: whole.Guess,
 	}
 	s.State, s.Weights, s.Held, s.Report, s.MaxSteps, s.MaxWork = adapt.State{}, nil, raw, nil, 0, solveWork
 	for i, t := range whole.Terms {
-		if t.Jets() != nil && (assimilated || !whole.IsData(t)) {
-			s.System.Terms, s.Weights = append(s.System.Terms, t), append(s.Weights, f.weight(i))
+		if t.Jets() != nil && (way.Assimilated || !whole.IsData(t)) {
+			s.System.Terms, s.Weights = append(s.System.Terms, t), append(s.Weights, f.weight(i)*way.balance(t.Name))
 		}
 	}
 	return &s
@@ -235,11 +257,17 @@ var errFree = errors.New("the equations leave the fields open")
 // solve finds the fields for some unknowns, in the way of another estimate. It returns nil if there are none, or if
 // the equations alone should determine them and do not.
 func (f *Fit) solve(ctx context.Context, from *Estimate, raw []float64, tolerance float64) (*Estimate, error) {
-	s := f.solver(raw, from.Assimilated)
+	s := f.solver(raw, from)
 	if s.Tolerance = tolerance; tolerance >= looseTolerance {
 		s.MaxWork = looseWork
 	}
-	if from.Answer != nil {
+	switch m := from.Smoothing; {
+	case from.Answer == nil:
+	case m != nil:
+		s.StartOn(m.basis(f.system), m.Weight, from.Answer)
+	case from.Assimilated && from.Answer.Worst() > unsettledAbove: // Its patches may only follow the noise.
+		s.Guide = from.Answer.Model(f.system)
+	default:
 		s.StartFrom(from.Answer)
 	}
 	s.Report = func(adapt.Progress) error {
@@ -253,50 +281,24 @@ func (f *Fit) solve(ctx context.Context, from *Estimate, raw []float64, toleranc
 		return nil, err
 	}
 	if errors.Is(err, errFree) || s.Best.Worst() == math.Inf(1) || !from.Assimilated && s.Best.Unmet > 0 {
-		f.Halted = s.Halted
+		f.Halted, f.Open = s.Halted, f.Open || errors.Is(err, errFree)
 		return nil, nil
 	}
-	e := &Estimate{Answer: s.Best, Assimilated: from.Assimilated}
+	e := &Estimate{Answer: s.Best, Assimilated: from.Assimilated, Balance: from.Balance, Smoothing: from.Smoothing}
 	if e.Misfit = f.observe(e).misfit(); system.NotFinite(e.Misfit) {
 		return nil, nil
 	}
 	return e, nil
 }
 
-// decades are the factors, as powers of ten, that a scan tries on each positive unknown.
-var decades = []float64{-1, 1, -2, 2, -4, 4, -6, 6}
+// The joint solve has only to bring the unknowns near. It ends after jointSteps, or if it is still far off with
+// mostPerObservation coefficients for each observation, as when the data contradict the equations.
+const jointSteps, mostPerObservation = 12, 10
 
-// scan looks for a better start among other orders of magnitude, where the first has led nowhere.
-func (f *Fit) scan(ctx context.Context) (best *Estimate, _ error) {
-	if f.Best == nil {
-		return nil, nil
-	}
-	best = f.Best
-	for k, unknown := range f.system.Unknowns {
-		from := best
-		for _, power := range decades {
-			if !unknown.Positive {
-				break
-			}
-			raw := slices.Clone(from.Answer.Unknowns)
-			raw[k] += power * math.Ln10
-			e, err := f.solve(ctx, &Estimate{}, raw, 10*looseTolerance)
-			if err != nil {
-				return nil, err
-			}
-			if e != nil && e.Misfit < 0.98*best.Misfit {
-				best = e
-			}
-		}
-	}
-	if best == f.Best {
-		return nil, nil
-	}
-	return best, nil
+func (f *Fit) overfitted(a *adapt.Answer) bool {
+	return a != nil && a.Worst() > unsettledAbove &&
+		len(a.Model(f.system).Parameters()) > mostPerObservation*adapt.Observations(f.system)
 }
-
-// jointSteps bounds the joint solve, which has only to bring the unknowns near.
-const jointSteps = 12
 
 // solveJointly leaves out unknown functions, which have too many coefficients to be fitted without their prior.
 func (f *Fit) solveJointly(ctx context.Context) error {
@@ -304,7 +306,9 @@ func (f *Fit) solveJointly(ctx context.Context) error {
 		s := f.Template
 		s.State, s.Tolerance, s.MaxSteps, s.MaxWork = f.Joint, looseTolerance/10, jointSteps, solveWork
 		s.Report = func(adapt.Progress) error {
-			f.Joint = s.State
+			if f.Joint = s.State; f.overfitted(s.Best) {
+				return adapt.ErrLimit
+			}
 			return f.report(false)
 		}
 		if err := s.Solve(ctx); err != nil && !errors.Is(err, adapt.ErrLimit) {

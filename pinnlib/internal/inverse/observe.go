@@ -110,11 +110,7 @@ func (all observations) weights(kept, floor float64) (weights []float64) {
 	}
 	for _, s := range all {
 		own := slices.Repeat([]float64{math.Sqrt(s.weight / mean)}, len(s.residuals))
-		if s.sigmas != nil {
-			floats.Div(own, s.sigmas)
-		} else {
-			floats.Scale(1/s.noise(kept, floor), own)
-		}
+		floats.Div(own, s.deviations(kept, floor))
 		weights = append(weights, own...)
 	}
 	return weights

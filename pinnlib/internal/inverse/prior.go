@@ -23,11 +23,17 @@ var (
 // mostPrecise bounds a prior's precision, beside the data's on the mean. It leaves a coefficient at zero.
 const mostPrecise = 1e8
 
-// choosePrior returns the precision of each raw unknown, given χ²/2 by its curvature and its gradient at raw.
-func choosePrior(s *system.System, normal *mat.SymDense, gradient, raw []float64) []float64 {
-	precisions, pull := make([]float64, len(raw)), mat.NewVecDense(len(raw), nil)
-	pull.MulVec(normal, mat.NewVecDense(len(raw), raw))
-	floats.Sub(pull.RawVector().Data, gradient)
+// choosePrior returns the precision of each raw unknown, given χ²/2 at raw. The evidence is that of the data given
+// the equations in the unknowns, if there are any: a constant value at the edge says nothing for a constant inside.
+func choosePrior(s *system.System, whole squares, equations *squares, raw []float64) []float64 {
+	precisions, normal := make([]float64, len(raw)), whole.curvature
+	evidence := func() float64 {
+		value := whole.logEvidence(raw, precisions)
+		if equations != nil {
+			value -= equations.logEvidence(raw, precisions)
+		}
+		return value
+	}
 	set := func(f system.UnknownFunction, size, reach, shape float64) {
 		unit := max(normal.At(f.Unknowns[0], f.Unknowns[0]), math.SmallestNonzeroFloat32)
 		for j, k := range f.Unknowns[1:] {
@@ -47,7 +53,7 @@ func choosePrior(s *system.System, normal *mat.SymDense, gradient, raw []float64
 			for _, reach := range reaches {
 				for _, size := range sizes {
 					set(f, size, reach, shape)
-					if value := logEvidence(normal, pull, precisions); value > best {
+					if value := evidence(); value > best && !system.NotFinite(value) {
 						best, chosen = value, slices.Clone(precisions)
 					}
 				}
@@ -60,8 +66,10 @@ func choosePrior(s *system.System, normal *mat.SymDense, gradient, raw []float64
 
 // logEvidence is, but for a constant, twice the logarithm of the data's probability: with H the curvature, P the
 // precisions and b the pull, bᵀ(H + P)⁻¹b - log det(H + P) + log det P.
-func logEvidence(normal *mat.SymDense, pull *mat.VecDense, precisions []float64) (value float64) {
-	p := len(precisions)
+func (s squares) logEvidence(raw, precisions []float64) (value float64) {
+	p, normal, pull := len(raw), s.curvature, mat.NewVecDense(len(raw), nil)
+	pull.MulVec(normal, mat.NewVecDense(p, raw))
+	floats.Sub(pull.RawVector().Data, s.gradient)
 	scales, scaled, b := make([]float64, p), mat.NewSymDense(p, nil), mat.NewVecDense(p, nil)
 	for i, precision := range precisions {
 		scales[i] = 1 / math.Sqrt(max(normal.At(i, i)+precision, math.SmallestNonzeroFloat32))

@@ -17,6 +17,8 @@ const (
 	settledBelow = 1e-3
 	// nearBelow is the fall in χ² up to which the minimum is near.
 	nearBelow = 30
+	// cooling is the factor by which the noise's variance is taken back towards its estimate.
+	cooling = 4
 	// blindBelow is the fall in χ² under which a step is taken unseen, as the solves' own errors could hide it.
 	blindBelow = 1
 	// widestMove bounds the change of a logarithm in one step, and mostHalvings the search along it.
@@ -32,7 +34,7 @@ const (
 // improve takes a Gauss-Newton step, or refines the fields, or finds that neither matters and settles the estimate.
 func (f *Fit) improve(ctx context.Context, e *Estimate) (*Estimate, error) {
 	raw, all := e.Answer.Unknowns, f.observe(e)
-	solver := f.solver(raw, e.Assimilated)
+	solver := f.solver(raw, e)
 	tangents, err := solver.Tangents(ctx, e.Answer)
 	if f.Work += solver.Budget.Work; errors.Is(err, newton.ErrMemory) || errors.Is(err, newton.ErrNotFinite) {
 		f.Iterations = mostIterations
@@ -43,7 +45,7 @@ func (f *Fit) improve(ctx context.Context, e *Estimate) (*Estimate, error) {
 	n, jacobian := float64(all.count()), all.jacobian(f.system, raw, tangents)
 	// An error of the fields does not average out over the observations, as noise does.
 	floor := e.Answer.Worst() * math.Sqrt(n)
-	if !e.Assimilated || e.Misfit > floor {
+	if !e.Assimilated || e.Smoothing != nil || e.Misfit > floor {
 		floor = min(floor, e.Misfit*modelShare+e.Answer.Worst())
 	}
 	q := f.quadratic(all, jacobian, raw, 1, floor)
@@ -51,9 +53,13 @@ func (f *Fit) improve(ctx context.Context, e *Estimate) (*Estimate, error) {
 	// Far from the minimum the misfit is no noise, and the evidence would have a function follow every wrinkle of it.
 	tempering := 1.0
 	if len(f.system.Functions) > 0 {
-		tempering = max(1, q.fall/nearBelow)
+		tempering = max(1, q.gain/nearBelow)
 	}
 	q = f.quadratic(all, jacobian, raw, kept/tempering, floor)
+	for tempering > 1 && q.gain < nearBelow/cooling { // It must not hide the very misfit that it stands for.
+		tempering = max(1, tempering/cooling)
+		q = f.quadratic(all, jacobian, raw, kept/tempering, floor)
+	}
 
 	needed := f.neededTolerance(e, n)
 	tolerance := min(looseTolerance, max(needed, e.Misfit*math.Sqrt(tempering*q.fall/n)/100))
@@ -77,11 +83,31 @@ func (f *Fit) improve(ctx context.Context, e *Estimate) (*Estimate, error) {
 			break
 		}
 	}
-	if e.Answer.Worst() > 2*needed {
+	if balance := all.rebalanced(e, kept); balance != nil && f.Iterations < mostIterations/2 {
+		way := *e
+		way.Balance = balance
+		if next, err := f.solve(ctx, &way, raw, tolerance); err != nil || next != nil {
+			return next, err
+		}
+	}
+	if e.Answer.Worst() > 2*needed && e.Smoothing == nil {
 		next, err := f.solve(ctx, e, raw, max(needed, min(tolerance, e.Answer.Worst()/100)))
 		if err != nil || next != nil && next.Answer.Worst() < e.Answer.Worst()/2 {
 			return next, err
 		}
+	}
+	freedom, err := f.freedom(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	if e.Smoothing != nil {
+		if next, err := f.resmoothed(ctx, e, freedom); err != nil || next != nil {
+			return next, err
+		}
+	}
+	if freedom > 0 {
+		kept = max(1, n-q.used-freedom) / n
+		q = f.quadratic(all, jacobian, raw, kept/tempering, floor)
 	}
 	q.fall *= tempering
 	return f.settle(e, all, q, kept), nil
@@ -120,7 +146,7 @@ type quadratic struct {
 	weights    []float64 // on the residuals
 	precisions []float64 // of the prior on each unknown, about zero
 	step       []float64 // to the minimum
-	fall       float64   // that the step promises
+	fall, gain float64   // that the step promises, in all and in χ² alone
 	covariance *mat.SymDense
 	used       float64 // the degrees of freedom that the fit takes from the data
 	// blind is the share of each unknown in the directions that neither data nor prior see.
@@ -133,16 +159,9 @@ const leastCurvature = 1e-11
 func (f *Fit) quadratic(all observations, jacobian [][]float64, raw []float64, kept, floor float64) quadratic {
 	p := len(raw)
 	q := quadratic{weights: all.weights(kept, floor), blind: make([]float64, p), covariance: mat.NewSymDense(p, nil)}
-	squares := floats.MulTo(make([]float64, len(q.weights)), q.weights, q.weights)
-	normal, gradient, residuals := mat.NewSymDense(p, nil), make([]float64, p), all.residuals()
-	for i, column := range jacobian {
-		weighted := floats.MulTo(make([]float64, len(column)), column, squares)
-		gradient[i] = floats.Dot(weighted, residuals)
-		for j := range i + 1 {
-			normal.SetSym(i, j, floats.Dot(weighted, jacobian[j]))
-		}
-	}
-	q.precisions = choosePrior(f.system, normal, gradient, raw)
+	whole, equations := all.normalEquations(jacobian, q.weights)
+	q.precisions = choosePrior(f.system, whole, equations, raw)
+	normal, gradient := whole.curvature, whole.gradient
 	scales, scaled := make([]float64, p), mat.NewSymDense(p, nil)
 	for i := range p {
 		gradient[i] += q.precisions[i] * raw[i]
@@ -171,10 +190,48 @@ func (f *Fit) quadratic(all observations, jacobian [][]float64, raw []float64, k
 	mat.NewVecDense(p, q.step).MulVec(q.covariance, mat.NewVecDense(p, gradient))
 	floats.Scale(-1, q.step)
 	q.fall = -floats.Dot(q.step, gradient)
+	q.gain = q.fall
 	for i := range p {
+		q.gain += q.precisions[i] * q.step[i] * (2*raw[i] + q.step[i])
 		q.used += 1 - q.blind[i] - q.precisions[i]*q.covariance.At(i, i)
 	}
 	return q
+}
+
+// squares is half a sum of squares, by its Gauss-Newton curvature and its gradient.
+type squares struct {
+	curvature *mat.SymDense
+	gradient  []float64
+}
+
+// normalEquations are those of all the weighted residuals, and of the equations' alone if there are any.
+func (all observations) normalEquations(jacobian [][]float64, weights []float64) (whole squares, equations *squares) {
+	p, from := len(jacobian), 0
+	empty := func() squares { return squares{mat.NewSymDense(p, nil), make([]float64, p)} }
+	whole = empty()
+	for _, s := range all {
+		own, n := empty(), len(s.residuals)
+		weighted := make([]float64, n)
+		for i, column := range jacobian {
+			floats.Mul(floats.MulTo(weighted, column[from:][:n], weights[from:][:n]), weights[from:][:n])
+			own.gradient[i] = floats.Dot(weighted, s.residuals)
+			for j := range i + 1 {
+				own.curvature.SetSym(i, j, floats.Dot(weighted, jacobian[j][from:][:n]))
+			}
+		}
+		if from += n; s.exact && equations == nil {
+			equations = new(empty())
+		}
+		if whole.add(own); s.exact {
+			equations.add(own)
+		}
+	}
+	return whole, equations
+}
+
+func (s squares) add(other squares) {
+	s.curvature.AddSym(s.curvature, other.curvature)
+	floats.Add(s.gradient, other.gradient)
 }
 
 func (q quadratic) objective(residuals, raw []float64) (sum float64) {

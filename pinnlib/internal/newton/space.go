@@ -192,9 +192,10 @@ func (s *Space) addData() {
 		if rows == nil {
 			continue
 		}
+		weights := s.dataWeights(site)
 		for _, members := range model.Locate(rows) {
 			own, p := rows.Pick(members.Indices), pieces[members.Patch]
-			sample := p.newSample(own, own, slices.Repeat([]float64{1 / float64(rows.Len())}, own.Len()))
+			sample := p.newSample(own, own, pick(weights, members.Indices))
 			sample.local, sample.probe = members.Local, p.leaf.Basis.At(members.Local) // A periodic axis wraps them.
 			s.addTerms(sample, site, dataRows)
 		}
