@@ -185,7 +185,9 @@ func (r *run) resume() error {
 // save brings the result up to date with its model, and writes the checkpoint.
 func (r *run) save() (err error) {
 	began, m := time.Now(), r.Result.Model
-	r.Result.Seconds, r.Result.Steps, r.Result.Unknowns = r.elapsed(), m.step, m.Unknowns()
+	if r.Result.Steps, r.Result.Unknowns = m.step, m.Unknowns(); r.trains {
+		r.Result.Seconds = r.elapsed()
+	}
 	r.Result.SecondsPerStep = r.Stepping / float64(max(1, r.Result.Steps))
 	r.Result.Architecture, r.Result.Settings = m.describe(), settingsText(m.network, r.Training)
 	if r.Dir == "" {

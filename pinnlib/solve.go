@@ -47,6 +47,7 @@ type run struct {
 
 	started     time.Time // as if all sittings had been one
 	nextSave    time.Time
+	trains      bool // in this sitting, which then counts towards the run's seconds
 	unwritable  bool // a save has failed
 	firstReport Progress
 	lastReport  time.Time
@@ -66,13 +67,11 @@ func Solve(ctx context.Context, p Problem, o Options) (result *Result, err error
 		return nil, err
 	}
 	defer unlock()
-	r.started = r.started.Add(-time.Duration(r.Result.Seconds * float64(time.Second)))
-	trains := r.hasMoreToDo()
-	if trains {
+	if r.hasMoreToDo() {
 		err = r.train(ctx)
 	}
 	// A run of the first release, or one that is asked for another tolerance, is judged again.
-	judges := trains || r.Result.Reasons == nil || p.Training.Tolerance != r.Tolerance
+	judges := r.trains || r.Result.Reasons == nil || p.Training.Tolerance != r.Tolerance
 	if err == nil && judges {
 		err = r.judge(ctx)
 	}
@@ -93,6 +92,7 @@ func Solve(ctx context.Context, p Problem, o Options) (result *Result, err error
 
 // train leaves the best model in the result, and in Limit whichever limit has ended the training.
 func (r *run) train(ctx context.Context) error {
+	r.started, r.trains = r.started.Add(-time.Duration(r.Result.Seconds*float64(time.Second))), true
 	r.Finished, r.Limit, r.StepLimit, r.TimeLimit = false, "", r.stepLimit(), r.timeLimit().Seconds()
 	r.Result.Backend, r.Result.Seed = r.engine.Name, r.Seed
 	var err error
@@ -118,7 +118,7 @@ func (r *run) abandon(cause error) (*Result, error) {
 	r.Result.Converged, r.Result.Reasons = false, []string{reasonStopped}
 	r.Result.Verdict = "Not converged: the solve was stopped before its end."
 	r.Result.EstimatedError, r.Result.OutputErrors, r.Result.ReliableUntil = nil, nil, nil
-	if r.Finished = false; r.unwritable {
+	if r.unwritable || !r.trains {
 		return &r.Result, cause
 	}
 	return &r.Result, errors.Join(cause, r.save())

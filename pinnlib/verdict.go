@@ -134,6 +134,9 @@ func (j *judgement) headline(objections []finding) string {
 		return "A fit to data: no equation checks it between the observations."
 	case j.errors == nil:
 		return "Not converged: its error could not be estimated."
+	case j.accurate() && j.noisy():
+		return fmt.Sprintf("Converged: the equations are solved to an estimated error of %.0e%s. The noise of the data, not that, "+
+			"sets the digits that can be trusted.", j.worst, field)
 	case j.accurate():
 		return fmt.Sprintf("Converged: the estimated error is %.0e%s, so %s can be trusted.", j.worst, field, digitsText(j.worst))
 	case j.worst < approximateBelow:
@@ -178,13 +181,25 @@ func (j *judgement) reliableUntil() (until float64, ok bool) {
 	return 0, false
 }
 
-func (j *judgement) misfit() []string {
+// worstData is the term of data with the largest relative misfit, or -1.
+func (j *judgement) worstData() int {
 	worst := -1
 	for i, t := range j.system.Terms {
 		if j.system.IsData(t) && (worst < 0 || j.check.Relative(i) > j.check.Relative(worst)) {
 			worst = i
 		}
 	}
+	return worst
+}
+
+// noisy reports whether some data are missed by far more than the fields' error explains.
+func (j *judgement) noisy() bool {
+	worst := j.worstData()
+	return worst >= 0 && j.check.Relative(worst) > 100*j.worst
+}
+
+func (j *judgement) misfit() []string {
+	worst := j.worstData()
 	if worst < 0 {
 		return nil
 	}

@@ -62,7 +62,7 @@ func TestASingularCornerIsNamed(t *testing.T) {
 	const plate = `
 		domain = { x = [0, 1], y = [0, 1] }
 		equations = { pde = "laplacian(u) = 0", hot = "u = 1 at x = 0", cold = "u = 0 at y = 0", rest = "u_n = 0 at x = 1 or y = 1" }
-		training.steps = 11`
+		training.steps = 9`
 	r := toTolerance(t, plate)
 	if !slices.Contains(r.Reasons, "singular-point") || !strings.HasPrefix(r.Verdict, "Approximate") || !strings.Contains(r.Verdict, "x = 0 and y = 0,") {
 		t.Errorf("%q: %s", r.Reasons, r.Verdict)

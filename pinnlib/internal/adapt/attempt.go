@@ -50,6 +50,8 @@ type attempt struct {
 	before, after newton.Misfit
 	noisy         bool // the data have no more to tell the richer space
 
+	graded        bool        // some patch is so small that a growing amplification says nothing
+	excesses      []excess    // of each leaf
 	amplification [2]float64  // of the residual in the fields, in the model's space and the rich one
 	mode          *patch.Cell // the change that the equations feel least
 	free          bool        // they do not feel it at all
@@ -143,7 +145,8 @@ func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton
 	}
 	a.totals = rich.Measure(a.total).RMS()
 	a.shares = attribute(linear, defect, a, max(t.accuracy/newtonMargin, s.aim()), !t.marched)
-	if t.probed {
+	a.graded = s.graded(t.tree)
+	if a.excesses = s.excesses(linear, a.model.Windows[0]); t.probed {
 		a.probe(linear, t.inDoubt)
 	}
 	return ctx.Err()
@@ -213,7 +216,7 @@ func (a *attempt) unmet() float64 {
 	stays := func(before, after float64) bool { return after > (1-unmetFall)*before }
 	switch after := a.after; {
 	case after.Imbalance > leastImbalance && after.Pull > bound && stays(a.before.Imbalance, after.Imbalance):
-		return after.Imbalance * math.Sqrt(float64(len(a.shares)))
+		return max(after.Leak, after.Imbalance*math.Sqrt(float64(len(a.shares))))
 	case after.Equations > bound && stays(a.before.Equations, after.Equations):
 		return after.Equations
 	}

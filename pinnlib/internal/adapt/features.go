@@ -30,7 +30,7 @@ const (
 	negligible = 32
 	// frontReach leaves some Gauss points on a peak or a front, and waveReach some on every period.
 	frontReach, waveReach = 24, 32
-	// poleReach is the logarithm of the factor by which a denominator may vary.
+	// poleReach is the logarithm of the factor by which a denominator, or what a branch point hides in, may vary.
 	poleReach = 9
 )
 
@@ -89,7 +89,10 @@ func featureOf(e *expr.Expr, s *system.System) (f feature, ok bool) {
 		f.low, f.high, f.reach = -math.Sqrt(negligible), math.Sqrt(negligible), frontReach/2
 	case expr.OpAtan:
 		f.low, f.high, f.reach = -1, 1, math.Exp(poleReach/2)
-	case expr.OpDiv:
+	case expr.OpAtan2:
+		radius := expr.New(expr.OpAdd, expr.New(expr.OpPow, first, expr.Number(2)), expr.New(expr.OpPow, last, expr.Number(2)))
+		f.argument, f.reach = expr.New(expr.OpNeg, logOf(radius)), poleReach
+	case expr.OpDiv, expr.OpLog, expr.OpSqrt:
 		f.argument, f.reach = expr.New(expr.OpNeg, logOf(last)), poleReach
 	case expr.OpPow:
 		if f.argument = expr.New(expr.OpMul, last, logOf(first)); last.Op == expr.OpNumber && last.Value < 0 {

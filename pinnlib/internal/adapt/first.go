@@ -137,9 +137,30 @@ func (s *Solver) cutAtPlane(leaf *patch.Cell) *patch.Cell {
 		}
 	}
 	if planes == nil {
-		return nil
+		return s.cutAtFlatSurface(leaf)
 	}
 	return leaf.Cut(axis, planes[len(planes)/2])
+}
+
+// cutAtFlatSurface finds the planes that are not written as such, like those of abs(x) < 1.
+func (s *Solver) cutAtFlatSurface(leaf *patch.Cell) *patch.Cell {
+	if len(s.System.Axes) >= newton.ManyAxes {
+		return nil
+	}
+	for _, surface := range region.Crossing(leaf.Box, s.landmarks.surfaces) {
+		rule := s.System.Domain.Interface(leaf.Box, []region.Surface{surface}, slices.Repeat([]int{2}, len(leaf.Box.Low)))
+		for axis, normals := range rule.Normals {
+			flat := len(normals) > 0 && !slices.ContainsFunc(normals, func(n float64) bool { return math.Abs(n) != 1 })
+			if !flat || axis == s.time {
+				continue
+			}
+			at, room := rule.Points[axis][len(normals)/2], smallestPatch*s.System.Axes[axis].Length()
+			if at-leaf.Box.Low[axis] > room && leaf.Box.High[axis]-at > room {
+				return leaf.Cut(axis, at)
+			}
+		}
+	}
+	return nil
 }
 
 const (

@@ -46,6 +46,10 @@ func Marched(s *system.System) int {
 type Pass struct {
 	// Goal is the relative error that each window may add.
 	Goal float64 `json:"goal"`
+	// Gain is the factor by which that is below the last pass's, whose work was EarlierWork. Between two passes it is
+	// the most that the next may gain.
+	Gain        float64 `json:"gain,omitempty"`
+	EarlierWork float64 `json:"earlier_work,omitempty"`
 	// The windows so far, each with its error, inherited and its own, and with the sum of squares of that.
 	Windows     []*patch.Cell  `json:"windows,omitempty"`
 	Corrections []*patch.Cell  `json:"corrections,omitempty"`
@@ -82,8 +86,12 @@ type Pass struct {
 }
 
 const (
-	// firstGoal gives an answer early. Each later pass lowers the goal by passGain at most, down to leastGoal.
-	firstGoal, passGain, leastGoal = 1e-4, 1e4, 2e-14
+	// firstGoal gives an answer early. Each later pass lowers the goal, down to leastGoal.
+	firstGoal, leastGoal = 1e-4, 2e-14
+	// It does so by a factor between these two, which should take passWork times the work of the pass before.
+	leastPassGain, mostPassGain, passWork = 10.0, 1e4, 10
+	// A first pass that has taken roughWork on roughLeaves without nearing its end eases its goal, up to easiestGoal.
+	roughWork, roughLeaves, easiestGoal = 1e10, 150, 1e-2
 	// windowFactorisations bounds Newton's method in a window. A shorter window is the better remedy.
 	windowFactorisations = 5
 	// shortestWindow is relative to the coordinates of time.
@@ -127,8 +135,10 @@ func (s *Solver) march(ctx context.Context) error {
 		progress.Error = a.worst()
 	}
 	if s.Pass = &p; halted != "" || s.reached(&p) == s.System.Axes[s.time].Max || s.lost(&p) {
-		progress.Improved = s.endPass(halted)
 		s.LastWork = budget.Work - p.Work
+		progress.Improved = s.endPass(halted)
+	} else {
+		s.ease(&p, budget.Work)
 	}
 	return s.commit(budget, progress)
 }
@@ -178,7 +188,8 @@ func (s *Solver) passState() Pass {
 		if s.Pass.Floor != nil {
 			p.Floor = s.Best.Units
 		}
-		p.Goal = max(leastGoal, s.Pass.Goal*min(0.1, max(1/passGain, s.aim()/s.Best.Worst()/2)))
+		p.Goal = max(leastGoal, s.Pass.Goal*min(1/leastPassGain, max(1/s.Pass.Gain, s.aim()/s.Best.Worst()/2)))
+		p.Gain, p.EarlierWork = s.Pass.Goal/p.Goal, s.LastWork
 	}
 	if p.Tree = s.firstTree(); s.Best != nil && len(s.Best.Growth) > 0 {
 		first := s.Best.Windows[0]
@@ -310,12 +321,34 @@ func (s *Solver) endPass(halted Cause) (improved bool) {
 	default:
 		improved = s.offer(p.answer(s.System))
 	}
-	gained := s.Best.Worst() < before/2 || s.Best.Worst() > unresolvedAbove
+	// A goal may be met with much to spare, so only a strict one can show that nothing more is to be had.
+	gained := s.Best.Worst() < before/2 || p.Goal > noiseBelow
 	if s.Halted = halted; halted == "" && s.Best.Worst() > s.aim() && (!gained || p.Goal <= leastGoal || p.Free != nil) && s.Basis == nil {
 		s.Halted = Stalled
 	}
-	s.Pass = &Pass{Goal: p.Goal, Floor: p.Floor}
+	s.Pass = &Pass{Goal: p.Goal, Floor: p.Floor, Gain: p.nextGain(s.LastWork, s.Best.Worst())}
 	return improved
+}
+
+// nextGain follows from how the work has grown with the gain. That is slowly for a smooth solution, but a kink
+// that moves can take ten times the work for each digit.
+func (p *Pass) nextGain(work, reached float64) float64 {
+	const eased = 30
+	switch {
+	case p.Gain == 0 && p.Goal > firstGoal && work > roughWork:
+		return eased
+	case p.Gain == 0 || work < roughWork || math.IsInf(reached, 1):
+		return mostPassGain
+	}
+	return min(mostPassGain, math.Pow(p.Gain, math.Log(passWork)/math.Log(max(work/p.EarlierWork, 1.1))))
+}
+
+// ease doubles the goal of a first pass that is slow to give any answer.
+func (s *Solver) ease(p *Pass, work float64) {
+	leaves, done := len(patch.Model{Windows: p.Windows}.Cells()), s.System.Axes[s.time].Unit(s.reached(p))+0.5
+	if s.Best == nil && s.Basis == nil && p.Tries == 0 && leaves > roughLeaves && work > roughWork*(1+3*done) {
+		p.Goal = max(p.Goal, min(2*p.Goal, easiestGoal))
+	}
 }
 
 // finalUnits are the deviations over all the windows, unless a field vanishes.

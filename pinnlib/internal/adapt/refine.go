@@ -146,6 +146,9 @@ func (s *Solver) refined(ctx context.Context, a *attempt, goal float64) (p plan)
 		if inSpace[i] < kept {
 			refined[i] = nil
 		}
+		if e := a.excesses[i]; e.factor > 1 && e.axis != s.time {
+			refined[i] = s.forModes(leaves[i], e)
+		}
 	}
 	p.crowded = s.trim(a, leaves, refined)
 	if p.inTime = floats.Sum(inTime); !slices.ContainsFunc(refined, func(c *patch.Cell) bool { return c != nil }) {

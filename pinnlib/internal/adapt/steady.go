@@ -18,8 +18,13 @@ type Steady struct {
 	Guess    *patch.Cell `json:"guess,omitempty"`
 	Unknowns []float64   `json:"unknowns,omitempty"`
 	Sizes    []float64   `json:"sizes,omitempty"`
-	Accuracy float64     `json:"accuracy"`
-	Unseen   bool        `json:"unseen,omitempty"`
+	// Estimates are those of the last step, before they were multiplied by Calibration.
+	Estimates   []float64 `json:"estimates,omitempty"`
+	Calibration []float64 `json:"calibration,omitempty"`
+	Accuracy    float64   `json:"accuracy"`
+	// Blind is set if the last tree was too coarse for the modes of the equations.
+	Blind  bool `json:"blind,omitempty"`
+	Unseen bool `json:"unseen,omitempty"`
 	// Load is the share of the sources and boundary values being solved for, and Reached the last that had a solution.
 	Load    float64 `json:"load"`
 	Reached float64 `json:"reached"`
@@ -35,7 +40,7 @@ type Steady struct {
 }
 
 // pending reports whether the last step has left something open, whatever its error.
-func (st *Steady) pending() bool { return st.Load < 1 || st.Suspicions > 0 }
+func (st *Steady) pending() bool { return st.Load < 1 || st.Suspicions > 0 || st.Blind || st.Unmet > 0 }
 
 const (
 	// steadyFactorisations bounds Newton's method on one tree.
@@ -131,11 +136,13 @@ func (s *Solver) advance(st *Steady, a *attempt, tree *patch.Cell) bool {
 	if st.Free == nil && (a.free || st.Suspicions >= mostSuspicions && a.amplification[1] > doubtfulAmplification) {
 		st.Free, st.FreeSince, st.Suspicions = a.mode, s.Steps, 0
 		if s.Basis == nil {
+			st.Suspicions = 1
 			return false // The same tree again, now damped.
 		}
 	}
 	answer := a.answer(s)
 	answer.Free, answer.Unseen, answer.DataWeight = st.Free, st.Unseen, st.DataWeight
+	s.calibrate(st, a, answer)
 	better := a.rich.Model(a.better)
 	st.Sizes, st.Accuracy, st.Reached = a.moments.Sizes(), min(looseAccuracy, s.nextGoal(a)), st.Load
 	st.DataWeight, st.Misfit = s.nextDataWeight(st, a), a.before.Data
@@ -145,6 +152,9 @@ func (s *Solver) advance(st *Steady, a *attempt, tree *patch.Cell) bool {
 	if !s.equations.Linear() {
 		st.Guess, st.Unknowns = better.Windows[0], better.Unknowns
 	}
+	if st.Blind = a.blind() > 1; st.Blind && answer.Worst() < 1 {
+		answer.Errors = nil
+	}
 	if st.Load < 1 {
 		answer.Load, answer.Errors, st.Accuracy = st.Load, nil, looseAccuracy/10
 		if a.worst() < looseAccuracy || tree == nil {
@@ -152,7 +162,7 @@ func (s *Solver) advance(st *Steady, a *attempt, tree *patch.Cell) bool {
 		}
 	} else if tree == nil && st.DataWeight < answer.DataWeight/2 {
 		tree = st.Tree
-	} else if tree == nil && st.Suspicions > 0 && s.Basis == nil {
+	} else if tree == nil && (st.Suspicions > 0 || answer.Unmet > 0) && s.Basis == nil {
 		tree = a.rich.Root.Map(bare)
 	}
 	improved := s.offer(answer)
@@ -162,10 +172,10 @@ func (s *Solver) advance(st *Steady, a *attempt, tree *patch.Cell) bool {
 	} else if tree != nil {
 		st.Tree = tree
 	}
-	if tree == nil && a.worst() > s.aim() && s.Basis == nil || s.givesUp(st, a) {
+	if tree == nil && (a.worst() > s.aim() || st.Blind) && s.Basis == nil || !st.Blind && s.givesUp(st, a) {
 		s.Halted = Stalled
 	}
-	if st.Unmet++; answer.Unmet == 0 {
+	if st.Unmet++; answer.Unmet == 0 || st.Blind {
 		st.Unmet = 0
 	} else if st.Unmet >= mostUnmet && st.Reached == 1 {
 		s.Halted = Contradicts

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/newton"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
@@ -62,5 +63,19 @@ func (a *attempt) probe(l *newton.Linear, inDoubt bool) {
 
 // suspect reports whether richer spaces may yet show a free change.
 func (a *attempt) suspect() bool {
-	return a.amplification[1] > suspectAbove && a.amplification[1] > suspectGrowth*a.amplification[0]
+	return !a.graded && a.amplification[1] > suspectAbove && a.amplification[1] > suspectGrowth*a.amplification[0]
+}
+
+// gradedBelow is the share of the domain's length under which a patch blurs the test.
+const gradedBelow = 1e-3
+
+func (s *Solver) graded(tree *patch.Cell) bool {
+	for leaf := range tree.Leaves() {
+		for a, low := range leaf.Box.Low {
+			if leaf.Box.High[a]-low < gradedBelow*(tree.Box.High[a]-tree.Box.Low[a]) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -16,6 +16,9 @@ import (
 // valueRounding is the error, relative to a field's own size, that rounding alone causes in a window.
 const valueRounding = 1e-14
 
+// blindMargin is how much shorter a window is made than its modes call for.
+const blindMargin = 1.2
+
 // allowance is the error that a window may add. A rough start is short-lived, and so may have more.
 func (s *Solver) allowance(p *Pass, a *attempt, window region.Box) float64 {
 	axis := s.System.Axes[s.time]
@@ -28,6 +31,9 @@ func (s *Solver) allowance(p *Pass, a *attempt, window region.Box) float64 {
 
 // judgeWindow takes a window or asks for a better one. It returns a cause if the pass cannot go on.
 func (s *Solver) judgeWindow(ctx context.Context, p *Pass, t task, a *attempt) Cause {
+	if blind := a.blind(); blind > 1 && s.shorten(p, t.tree, blindMargin*blind) {
+		return ""
+	}
 	if p.Suspicions++; !a.suspect() {
 		p.Suspicions = 0
 	}
@@ -132,6 +138,7 @@ func (s *Solver) prepareNext(ctx context.Context, p *Pass, a *attempt, goal floa
 	}
 	room := goal / max(a.worst()*math.Sqrt(floats.Sum(inTime)), math.SmallestNonzeroFloat32)
 	stride := min(longestStride, math.Pow(room/2, 1/float64(s.degreeInTime(p.Goal))))
+	stride = min(stride, 1/(blindMargin*a.blind()))
 	length := window.Box.High[s.time] - window.Box.Low[s.time]
 	// A linear problem keeps its factorisation, unless a change saves more in the windows to come.
 	upkeep := p.Upkeep * (s.System.Axes[s.time].Max - window.Box.High[s.time]) / length

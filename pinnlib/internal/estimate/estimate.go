@@ -47,6 +47,9 @@ func (t Truth) Cells() []region.Box { return t.model.Cells() }
 // An answer measures another model well if it is sharper by this factor, and at all if it is blunter by no more.
 const sharper = 3
 
+// boundsBelow is the error under which an answer that agrees with a still better model bounds its error usefully.
+const boundsBelow = 1e-5
+
 // Errors gives the relative error of each field of a model other than the answer's own, or nil if the answer is
 // too rough for that. sharp is set if a better answer would change little.
 func Errors(s *system.System, u system.Solution, a *adapt.Answer) (errors []float64, sharp bool) {
@@ -60,7 +63,7 @@ func Errors(s *system.System, u system.Solution, a *adapt.Answer) (errors []floa
 		}
 	}
 	worst := slices.Max(errors)
-	if a.Worst() > min(1, sharper*worst/math.Sqrt2) {
+	if a.Worst() > min(1, max(sharper*worst/math.Sqrt2, boundsBelow)) {
 		return nil, false
 	}
 	return errors, sharper*a.Worst() < min(1, worst)

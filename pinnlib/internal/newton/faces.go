@@ -191,7 +191,7 @@ func (s *Space) addInterfaces(l *leaf) {
 	bySize := slices.Clone(l.pieces)
 	slices.SortStableFunc(bySize, func(p, q *piece) int { return cmp.Compare(volumeOf(p.span), volumeOf(q.span)) })
 	for rank, smaller := range bySize[:len(bySize)-1] {
-		rule := s.Domain.Interface(smaller.span, l.cuts, counts(l.Basis))
+		rule := s.Domain.Interface(smaller.reach(), l.cuts, counts(l.Basis))
 		if len(rule.Weights) == 0 {
 			continue
 		}

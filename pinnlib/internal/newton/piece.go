@@ -41,7 +41,10 @@ func (s *Space) furnish(l *leaf) {
 
 // The box of a cut piece's points is widened by these shares to hold the piece itself: that of its few points in the
 // leaf's rule, and that of its own.
-const roughMargin, margin = 0.5, 0.04
+const roughMargin, margin = 0.8, 0.04
+
+// mostWidenings lets a box grow from a point to a whole leaf.
+const mostWidenings = 40
 
 // addPiece is given the piece's points in the leaf's rule.
 func (s *Space) addPiece(l *leaf, label string, points system.Points, weights []float64) {
@@ -66,7 +69,13 @@ func (s *Space) addPiece(l *leaf, label string, points system.Points, weights []
 	case known >= 0:
 		p.span = l.Patches[known].Span
 	case len(s.Axes) < ManyAxes:
-		retake(boxAround(points, roughMargin, l.Box))
+		for range mostWidenings { // The few points of a thin piece may cover little of it.
+			box := boxAround(points, roughMargin, l.Box)
+			if retake(box); holds(box, boxAround(points, roughMargin/2, l.Box)) {
+				break
+			}
+		}
+		retake(boxAround(points, roughMargin/4, l.Box))
 		p.span = boxAround(points, margin, l.Box)
 	}
 	if volumeOf(p.span) < volumeOf(l.Box) {
@@ -74,6 +83,24 @@ func (s *Space) addPiece(l *leaf, label string, points system.Points, weights []
 	}
 	l.pieces = append(l.pieces, p)
 	p.inside = p.newSample(points, points, weights)
+}
+
+func holds(outer, inner region.Box) bool {
+	for a, low := range outer.Low {
+		if inner.Low[a] < low || inner.High[a] > outer.High[a] {
+			return false
+		}
+	}
+	return true
+}
+
+// reach is a piece's span with room for the tips that it may miss.
+func (p *piece) reach() region.Box {
+	corners := make(system.Points, len(p.span.Low))
+	for a, low := range p.span.Low {
+		corners[a] = []float64{low, p.span.High[a]}
+	}
+	return boxAround(corners, 2*margin, p.leaf.Box)
 }
 
 func volumeOf(box region.Box) float64 {
@@ -129,7 +156,7 @@ func (s *Space) samplesOn(l *leaf, place region.Place, switches []region.Surface
 		return samples
 	}
 	return s.deal(l, func(p *piece) region.Rule {
-		within := p.span
+		within := p.reach()
 		if len(place.At) >= len(s.Space()) { // A point may lie in a tip that the span misses.
 			within = l.Box
 		}

@@ -184,14 +184,18 @@ type Misfit struct {
 	// Imbalance is the norm of the low moments, without their weight, and Pull with it. Unless the equations
 	// contradict one another, a solve leaves next to none.
 	Imbalance, Pull float64
+	// Leak is the largest of those moments over the relative width of its patch, since a tiny patch's rows make light
+	// of a flux that matters far from it.
+	Leak float64
 }
 
 // Misfit measures some rows.
 func (s *Space) Misfit(b Rows) Misfit {
-	var equations, data, heavy float64
+	var equations, data, heavy, leak float64
 	for _, l := range s.leaves {
 		heavy += floats.Dot(b[l.first:][:l.heavy], b[l.first:][:l.heavy])
 		for _, g := range l.groups {
+			leak = max(leak, floats.Norm(b[g.heavyAt:][:len(g.moments)], 2)/heaviness/s.narrowness(g))
 			light := b[g.lightAt:][:g.light()]
 			if squares := floats.Dot(light, light); g.kind == dataRows {
 				data += squares / (s.DataWeight * s.DataWeight)
@@ -200,5 +204,16 @@ func (s *Space) Misfit(b Rows) Misfit {
 			}
 		}
 	}
-	return Misfit{math.Sqrt(equations), math.Sqrt(data), math.Sqrt(heavy) / heaviness, math.Sqrt(heavy)}
+	return Misfit{math.Sqrt(equations), math.Sqrt(data), math.Sqrt(heavy) / heaviness, math.Sqrt(heavy), leak}
+}
+
+// narrowness is the least width in space, relative to the domain, of the pieces that a group touches.
+func (s *Space) narrowness(g *group) float64 {
+	steep, least := g.steepness(), 1.0
+	for a, axis := range s.Axes {
+		if a != s.Time() {
+			least = min(least, spanSlope/steep[a]/axis.Length())
+		}
+	}
+	return least
 }

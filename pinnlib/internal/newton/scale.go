@@ -16,10 +16,12 @@ import (
 // steepness is, along each axis, the slope of a function of size 1 that varies over a box.
 type steepness [expr.MaxAxes]float64
 
+const spanSlope = 4
+
 func (s *steepness) include(span region.Box) {
 	for a, low := range span.Low {
 		if span.High[a] > low {
-			s[a] = max(s[a], 4/(span.High[a]-low))
+			s[a] = max(s[a], spanSlope/(span.High[a]-low))
 		}
 	}
 }
