@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
@@ -87,17 +88,15 @@ const rod = `
 	equations.ends = "u = 0 at x = 0 or x = 1"
 `
 
-// size fits a diffusivity of 0.1 to ever more scattered readings. The memory is the most that the process has held.
-func size() {
-	fmt.Println("| initial condition | readings | D | reasons | seconds | GB |\n| --- | --- | --- | --- | --- | --- |")
+var readings = flag.Int("readings", 100_000, "scattered observations, for rod and open-rod")
+
+// scattered fits a diffusivity of 0.1, with or without an initial condition.
+func scattered(start string) {
 	solution := func(p []float64) float64 { return math.Exp(-0.1*math.Pi*math.Pi*p[1]) * math.Sin(math.Pi*p[0]) }
-	for _, c := range [][2]string{{"given", `equations.start = "u = sin(pi*x) at t = 0"`}, {"missing", ""}} {
-		for _, readings := range []int{100_000, 1_000_000} {
-			r := solve(experiment{problem: rod + c[1], solution: solution, readings: readings, noise: 0.05}.draw(0))
-			var memory runtime.MemStats
-			runtime.ReadMemStats(&memory)
-			fmt.Printf("| %s | %d | %.6f ± %.2g | %s | %.1f | %.1f |\n",
-				c[0], readings, r.Unknowns["D"], r.StandardErrors["D"], r.Reasons, r.Seconds, float64(memory.Sys)/1e9)
-		}
-	}
+	r := solve(experiment{problem: rod + start, solution: solution, readings: *readings, noise: 0.05}.draw(0))
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	fmt.Println("| readings | D | reasons | seconds | GB |\n| --- | --- | --- | --- | --- |")
+	fmt.Printf("| %d | %.6f ± %.2g | %s | %.1f | %.1f |\n",
+		*readings, r.Unknowns["D"], r.StandardErrors["D"], strings.Join(r.Reasons, ", "), r.Seconds, float64(memory.Sys)/1e9)
 }

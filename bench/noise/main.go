@@ -1,7 +1,7 @@
 // Command noise measures the fit of unknowns to noisy data, and prints a Markdown table for each benchmark that is
 // named. Run it from the root of the checkout; docs/inverse.md has its results.
 //
-//	go run ./bench/noise [-seed 0] [gray-scott] [starts] [functions] [poisson] [heat] [coverage] [size]
+//	go run ./bench/noise [-seed 0] [gray-scott] [starts] [functions] [poisson] [heat] [coverage] [rod] [open-rod]
 package main
 
 import (
@@ -26,7 +26,8 @@ var benchmarks = map[string]func(){
 	"poisson":    func() { functions("pinnacle/poisson-inverse") },
 	"heat":       func() { functions("pinnacle/heat-inverse") },
 	"coverage":   coverage,
-	"size":       size,
+	"rod":        func() { scattered(`equations.start = "u = sin(pi*x) at t = 0"`) },
+	"open-rod":   func() { scattered("") },
 }
 
 func main() {

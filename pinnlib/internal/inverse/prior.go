@@ -23,16 +23,17 @@ var (
 // mostPrecise bounds a prior's precision, beside the data's on the mean. It leaves a coefficient at zero.
 const mostPrecise = 1e8
 
-// choosePrior returns the precision of each raw unknown, given χ²/2 at raw. The evidence is that of the data given
-// the equations in the unknowns, if there are any: a constant value at the edge says nothing for a constant inside.
+// choosePrior returns the precision of each raw unknown, given χ²/2 at raw. Equations in the unknowns count
+// against a prior that cannot meet them, but not for a narrow one: a constant at the edge says nothing of the inside.
 func choosePrior(s *system.System, whole squares, equations *squares, raw []float64) []float64 {
 	precisions, normal := make([]float64, len(raw)), whole.curvature
 	evidence := func() float64 {
-		value := whole.logEvidence(raw, precisions)
+		fit, occam := whole.logEvidence(raw, precisions)
 		if equations != nil {
-			value -= equations.logEvidence(raw, precisions)
+			_, own := equations.logEvidence(raw, precisions)
+			occam -= own
 		}
-		return value
+		return fit + occam
 	}
 	set := func(f system.UnknownFunction, size, reach, shape float64) {
 		unit := max(normal.At(f.Unknowns[0], f.Unknowns[0]), math.SmallestNonzeroFloat32)
@@ -53,7 +54,7 @@ func choosePrior(s *system.System, whole squares, equations *squares, raw []floa
 			for _, reach := range reaches {
 				for _, size := range sizes {
 					set(f, size, reach, shape)
-					if value := evidence(); value > best && !system.NotFinite(value) {
+					if value := evidence(); value > best {
 						best, chosen = value, slices.Clone(precisions)
 					}
 				}
@@ -65,8 +66,8 @@ func choosePrior(s *system.System, whole squares, equations *squares, raw []floa
 }
 
 // logEvidence is, but for a constant, twice the logarithm of the data's probability: with H the curvature, P the
-// precisions and b the pull, bᵀ(H + P)⁻¹b - log det(H + P) + log det P.
-func (s squares) logEvidence(raw, precisions []float64) (value float64) {
+// precisions and b the pull, it is the fit bᵀ(H + P)⁻¹b plus Occam's term log det P - log det(H + P).
+func (s squares) logEvidence(raw, precisions []float64) (fit, occam float64) {
 	p, normal, pull := len(raw), s.curvature, mat.NewVecDense(len(raw), nil)
 	pull.MulVec(normal, mat.NewVecDense(p, raw))
 	floats.Sub(pull.RawVector().Data, s.gradient)
@@ -78,14 +79,14 @@ func (s squares) logEvidence(raw, precisions []float64) (value float64) {
 		}
 		scaled.SetSym(i, i, 1+leastCurvature)
 		if b.SetVec(i, scales[i]*pull.AtVec(i)); precision > 0 {
-			value += math.Log(precision)
+			occam += math.Log(precision)
 		}
-		value += 2 * math.Log(scales[i])
+		occam += 2 * math.Log(scales[i])
 	}
 	var factor mat.Cholesky
 	var solved mat.VecDense
 	if !factor.Factorize(scaled) || factor.SolveVecTo(&solved, b) != nil {
-		return math.Inf(-1)
+		return math.NaN(), math.NaN()
 	}
-	return value + mat.Dot(b, &solved) - factor.LogDet()
+	return mat.Dot(b, &solved), occam - factor.LogDet()
 }

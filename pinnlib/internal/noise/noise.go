@@ -45,7 +45,7 @@ func Clustered(points [][]float64, residuals []float64) bool {
 			}
 			explained += sum * sum / float64(len(bin))
 			column := points[level%len(points)]
-			slices.SortStableFunc(bin, func(i, j int) int { return cmp.Compare(column[i], column[j]) })
+			slices.SortFunc(bin, func(i, j int) int { return cmp.Or(cmp.Compare(column[i], column[j]), i-j) })
 			halves = append(halves, bin[:len(bin)/2], bin[len(bin)/2:])
 		}
 		between, within := float64(len(bins)), float64(len(residuals)-len(bins))
