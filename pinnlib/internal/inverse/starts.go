@@ -56,6 +56,9 @@ func (f *Fit) scan(ctx context.Context) (best *Estimate, _ error) {
 	return best, nil
 }
 
+// patientWork is the work after which a fit does not start again.
+const patientWork = 1e12
+
 func (f *Fit) mayRestart() bool {
 	lost := f.Best == nil || f.Best.Misfit > explainsLittle
 	return lost && !f.Open && f.logarithms() != nil && f.Restarts < len(restartedDecades) && f.Work < patientWork

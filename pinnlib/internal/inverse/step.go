@@ -27,8 +27,8 @@ const (
 	finalTolerance, leastTolerance = 3e-6, 1e-12
 	// modelShare is the share of a standard error that the fields' error may cause.
 	modelShare = 0.05
-	// patientWork is the work after which the fields are not refined for the data's sake.
-	patientWork = 1e12
+	// polishingWork is the work after which the fields are not refined for the sake of data that have next to no noise.
+	polishingWork = 1e11
 )
 
 // improve takes a Gauss-Newton step, or refines the fields, or finds that neither matters and settles the estimate.
@@ -119,7 +119,7 @@ func (f *Fit) neededTolerance(e *Estimate, observations float64) float64 {
 	if f.Template.Tolerance > 0 {
 		final = f.Template.Tolerance / 2
 	}
-	if f.Work > patientWork {
+	if f.Work > polishingWork {
 		return final
 	}
 	return max(leastTolerance, min(final, modelShare*e.Misfit/math.Sqrt(observations)))
