@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 )
@@ -44,7 +44,7 @@ func Text(name string) (string, error) {
 			}
 		}
 	}
-	return "", bad.Input("there is no example %q; `pinn examples` lists them", name)
+	return "", usererror.Input("there is no example %q; `pinn examples` lists them", name)
 }
 
 // Problem returns one of [Names] with its readings, and with any of its constants replaced as by

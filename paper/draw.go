@@ -12,8 +12,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
-	"github.com/multiscalepinn/multiscalepinn/internal/whole"
+	"github.com/multiscalepinn/multiscalepinn/internal/atomicfile"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 )
 
 // Destination says where [Study.Draw] writes.
@@ -32,7 +32,7 @@ func (s Study) Draw(ctx context.Context, names []string, to Destination) error {
 		return err
 	}
 	if len(chosen) == 0 {
-		return bad.Input("%s names runs, and nothing to draw; add --retrain to train them", strings.Join(names, " "))
+		return usererror.Input("%s names runs, and nothing to draw; add --retrain to train them", strings.Join(names, " "))
 	}
 	records, err := readShelf(s.Data)
 	if err != nil {
@@ -78,7 +78,7 @@ func (o output) write(ctx context.Context, records shelf, to Destination) (path 
 		if err != nil {
 			return "", err
 		}
-		return path, whole.WriteBytes(path, []byte(text))
+		return path, atomicfile.WriteBytes(path, []byte(text))
 	}
 	figure, err := o.figure(ctx, records)
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/paper/internal/theory"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/viz"
 )
@@ -71,7 +71,7 @@ func choose(names []string) (chosen []output, behind []run, err error) {
 	}
 	for _, name := range names {
 		if !slices.ContainsFunc(chosen, func(o output) bool { return o.name() == name }) && !slices.ContainsFunc(all, func(r run) bool { return r.among(name) }) {
-			return nil, nil, bad.Input("there is no %q; choose from fig01 to fig18, table1, table2, scorecard and the runs that --list shows", name)
+			return nil, nil, usererror.Input("there is no %q; choose from fig01 to fig18, table1, table2, scorecard and the runs that --list shows", name)
 		}
 	}
 	return chosen, slices.DeleteFunc(all, func(r run) bool { return !r.among(needs...) }), nil

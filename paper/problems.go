@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/paper/grayscott"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
@@ -24,7 +24,7 @@ func Names() []string { return []string{"poisson", "heat", "wave", "gray-scott"}
 func Problem(ctx context.Context, name string, progress func(done, total int)) (pinnlib.Problem, error) {
 	text, err := problemFiles.ReadFile("problems/" + name + ".toml")
 	if err != nil {
-		return pinnlib.Problem{}, bad.Input("the paper has no problem %q; choose from %s", name, strings.Join(Names(), ", "))
+		return pinnlib.Problem{}, usererror.Input("the paper has no problem %q; choose from %s", name, strings.Join(Names(), ", "))
 	}
 	p, err := pinnlib.ParseProblem(string(text))
 	if err != nil || name != "gray-scott" {

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/paper/internal/theory"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
@@ -53,7 +53,7 @@ func Load(dir, name string) (*Record, error) {
 	all := runs()
 	i := slices.IndexFunc(all, func(r run) bool { return r.among(name) })
 	if i < 0 {
-		return nil, bad.Input("there is no run %q; `pinn reproduce --list` shows them", name)
+		return nil, usererror.Input("there is no run %q; `pinn reproduce --list` shows them", name)
 	}
 	record, err := all[i].read(dir)
 	if errors.Is(err, ErrNotRecorded) {
@@ -98,7 +98,7 @@ func (r run) read(dir string) (*Record, error) {
 }
 
 func damaged(path string, cause error) error {
-	return bad.Input("cannot use %s: %w; restore it, or remove the record and run `pinn reproduce --retrain`", path, cause)
+	return usererror.Input("cannot use %s: %w; restore it, or remove the record and run `pinn reproduce --retrain`", path, cause)
 }
 
 func canonical(p pinnlib.Problem) []byte {

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/whole"
+	"github.com/multiscalepinn/multiscalepinn/internal/atomicfile"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
@@ -167,9 +167,9 @@ func TestWhatIsRetrained(t *testing.T) {
 		t.Errorf("a shorter run replaced a record, with error %v", err)
 	}
 	path := filepath.Join(s.Data, "poisson-seed0.json")
-	must(t, whole.WriteBytes(path, []byte(strings.Replace(before, `"width":100`, `"width":50`, 1))))
+	must(t, atomicfile.WriteBytes(path, []byte(strings.Replace(before, `"width":100`, `"width":50`, 1))))
 	expect(s, "with one of other settings", "poisson-seed0")
-	must(t, whole.WriteBytes(path, []byte(before[:50])))
+	must(t, atomicfile.WriteBytes(path, []byte(before[:50])))
 	if _, err := s.plan(nil, Workers{}); !errors.Is(err, pinnlib.ErrInput) || !strings.Contains(err.Error(), path) {
 		t.Errorf("a truncated record gave %v", err)
 	}

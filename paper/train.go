@@ -15,8 +15,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
-	"github.com/multiscalepinn/multiscalepinn/internal/whole"
+	"github.com/multiscalepinn/multiscalepinn/internal/atomicfile"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/paper/internal/theory"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
@@ -52,7 +52,7 @@ func (s Study) Train(ctx context.Context, name string) (err error) {
 	all := runs()
 	i := slices.IndexFunc(all, func(r run) bool { return r.name == name })
 	if i < 0 {
-		return bad.Input("there is no run %q", name)
+		return usererror.Input("there is no run %q", name)
 	}
 	r, began := all[i], time.Now()
 	record := &Record{Name: name, Commit: s.Commit, Cores: runtime.NumCPU(), Problem: r.settings, Result: &pinnlib.Result{}}
@@ -127,7 +127,7 @@ func (s Study) publish(r run, record *Record, files map[string][]byte) (err erro
 	for extension := range files {
 		old, err := os.ReadFile(filepath.Join(s.Data, r.name+extension))
 		if err == nil {
-			err = whole.WriteBytes(filepath.Join(replaced, r.name+extension), old)
+			err = atomicfile.WriteBytes(filepath.Join(replaced, r.name+extension), old)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -135,10 +135,10 @@ func (s Study) publish(r run, record *Record, files map[string][]byte) (err erro
 	}
 	for _, extension := range []string{".pinn", ".npz", ".json"} {
 		if content, ok := files[extension]; ok {
-			if err := whole.WriteBytes(filepath.Join(s.Data, r.name+extension), content); err != nil {
+			if err := atomicfile.WriteBytes(filepath.Join(s.Data, r.name+extension), content); err != nil {
 				return err
 			}
 		}
 	}
-	return whole.WriteBytes(filepath.Join(s.dir(r), r.name+".json"), files[".json"])
+	return atomicfile.WriteBytes(filepath.Join(s.dir(r), r.name+".json"), files[".json"])
 }

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/levenberg"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
@@ -46,7 +46,7 @@ func (c *compiled) initialNetwork(e *engine.Engine, seed uint64, scales func() s
 			return network.Fit{}, n, err
 		}
 		if len(embedding.Sigmas) > maxTowers || len(embedding.Sigmas) > 0 && len(embedding.Frequencies) > 0 {
-			return network.Fit{}, n, bad.Input("network.embeddings: give an embedding either frequencies or up to %d sigmas", maxTowers)
+			return network.Fit{}, n, usererror.Input("network.embeddings: give an embedding either frequencies or up to %d sigmas", maxTowers)
 		}
 		group := network.Group{Axes: axes, Coordinates: embedding.Coordinates}
 		if len(embedding.Frequencies) > 0 || len(embedding.Sigmas) == 0 && embedding.Coordinates {
@@ -56,7 +56,7 @@ func (c *compiled) initialNetwork(e *engine.Engine, seed uint64, scales func() s
 		}
 		for _, sigma := range embedding.Sigmas {
 			if !(sigma > 0 && sigma < 1e9) {
-				return network.Fit{}, n, bad.Input("network.embeddings: sigma is %v; give a positive number of cycles per length of the axis", sigma)
+				return network.Fit{}, n, usererror.Input("network.embeddings: sigma is %v; give a positive number of cycles per length of the axis", sigma)
 			}
 			group.Towers = append(group.Towers, network.Gaussian(net.Axes, axes, sigma, max(1, n.Width/2), rng))
 		}
@@ -89,34 +89,34 @@ func (c *compiled) checkNet(net *network.Net) error {
 	s := c.system
 	if !slices.Equal(net.Axes, s.Axes) || len(net.Scale) != len(s.Fields) || len(net.Offset) != len(s.Fields) || net.Unknowns != len(s.Unknowns) ||
 		net.Depth < 1 || net.Depth > maxDepth || net.Width < 1 || net.Width > maxWidth {
-		return bad.Input("the network does not fit the problem's axes, fields and unknowns")
+		return usererror.Input("the network does not fit the problem's axes, fields and unknowns")
 	}
 	uses, towers := make([]int, len(s.Axes)), 1
 	for _, g := range net.Groups {
 		if towers *= len(g.Towers); towers < 1 || towers > maxTowers || len(g.Axes) == 0 || slices.Min(g.Axes) < 0 || slices.Max(g.Axes) >= len(uses) {
-			return bad.Input("network.embeddings: each needs an axis, and together they may make up to %d combinations of towers", maxTowers)
+			return usererror.Input("network.embeddings: each needs an axis, and together they may make up to %d combinations of towers", maxTowers)
 		}
 		for _, a := range g.Axes {
 			uses[a]++
 		}
 		for t, tower := range g.Towers {
 			if have, want := net.Features(g, t), net.Features(net.Groups[0], 0); have != want || have == 0 {
-				return bad.Input("network.embeddings: towers share their weights, but one has %d features and another %d; give each equally many, and some", want, have)
+				return usererror.Input("network.embeddings: towers share their weights, but one has %d features and another %d; give each equally many, and some", want, have)
 			}
 			for _, frequency := range tower {
 				if len(frequency) != len(g.Axes) {
-					return bad.Input("network.embeddings: the frequency %v needs one number for each of its %d axes", frequency, len(g.Axes))
+					return usererror.Input("network.embeddings: the frequency %v needs one number for each of its %d axes", frequency, len(g.Axes))
 				}
 				for i, f := range frequency {
 					if axis := s.Axes[g.Axes[i]]; system.NotFinite(f) || axis.Periodic && f != math.Round(f) {
-						return bad.Input("network.embeddings: frequency %v along %s; give a finite one, and a whole one if the axis is periodic", f, axis.Name)
+						return usererror.Input("network.embeddings: frequency %v along %s; give a finite one, and a whole one if the axis is periodic", f, axis.Name)
 					}
 				}
 			}
 		}
 	}
 	if a := slices.IndexFunc(uses, func(n int) bool { return n != 1 }); a >= 0 {
-		return bad.Input("network.embeddings: axis %s is in %d of them; put each axis in exactly one", s.Axes[a].Name, uses[a])
+		return usererror.Input("network.embeddings: axis %s is in %d of them; put each axis in exactly one", s.Axes[a].Name, uses[a])
 	}
 	return refuse(net.Size() > maxParameters, "the network has %d parameters and the limit is %d; lower its width or depth", net.Size(), maxParameters)
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/adapt"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/estimate"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/gridfit"
@@ -121,7 +121,7 @@ func (r *run) patchSolver() (solver adapt.Solver, err error) {
 		}
 	} else if rest, err := patch.Unpack(r.system, r.arrays["patches"], r.Patches.trees()...); err != nil || len(rest) > 0 {
 		r.Result.Model = nil
-		return solver, bad.Mark(store.Damaged(r.Dir, errors.New("its solver's state does not fit its parameters")))
+		return solver, usererror.Mark(store.Damaged(r.Dir, errors.New("its solver's state does not fit its parameters")))
 	}
 	if r.arrays = nil; r.Patches.Earlier > 0 {
 		solver.Guide = m.solution
@@ -179,21 +179,21 @@ func (r *run) givenBasis() (*patch.Basis, error) {
 			return nil, err
 		}
 		if s.Axes[a[0]].Periodic && band.Frequency != math.Round(band.Frequency) {
-			return nil, bad.Input("network.features: %s is periodic, so its frequencies must be whole", band.Axis)
+			return nil, usererror.Input("network.features: %s is periodic, so its frequencies must be whole", band.Axis)
 		}
 		lines[a[0]].Bands = append(lines[a[0]].Bands, patch.Band{Frequency: band.Frequency, Degree: band.Degree})
 	}
 	for a, axis := range s.Axes {
 		line := &lines[a]
 		if line.Periodic = axis.Periodic; len(line.Bands) == 0 {
-			return nil, bad.Input("network.features has nothing for axis %s; add { axis = %[1]q, degree = 16 }", axis.Name)
+			return nil, usererror.Input("network.features has nothing for axis %s; add { axis = %[1]q, degree = 16 }", axis.Name)
 		}
 		slices.SortFunc(line.Bands, func(p, q patch.Band) int { return cmp.Compare(p.Frequency, q.Frequency) })
 		if line.Bands[0].Frequency != 0 {
 			line.Bands = slices.Insert(line.Bands, 0, patch.Band{})
 		}
 		if size *= line.Size(); size > maxFeatures {
-			return nil, bad.Input("network.features multiply to more than %d coefficients; lower the degrees, or use windows", maxFeatures)
+			return nil, usererror.Input("network.features multiply to more than %d coefficients; lower the degrees, or use windows", maxFeatures)
 		}
 	}
 	marched := adapt.Marched(s) >= 0 && len(s.Unknowns) == 0

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
@@ -70,7 +70,7 @@ func (c *compiled) declare() error {
 		s.Fields = []string{"u"}
 	}
 	if len(p.Domain) == 0 {
-		return bad.Input("the domain is empty; give [domain] an axis, such as x = [0, 1]")
+		return usererror.Input("the domain is empty; give [domain] an axis, such as x = [0, 1]")
 	}
 	if err := p.checkLimits(); err != nil {
 		return err
@@ -78,7 +78,7 @@ func (c *compiled) declare() error {
 	c.scope = expr.Scope{Fields: s.Fields, Unknowns: sortedKeys(p.Unknowns), Constants: p.Constants, Functions: map[string]*expr.Function{}}
 	for _, a := range p.Domain {
 		if !(a.Min < a.Max) || system.NotFinite(a.Max-a.Min) {
-			return bad.Input("domain.%s: [%v, %v] is empty or unbounded; write [min, max] with finite min < max", a.Name, a.Min, a.Max)
+			return usererror.Input("domain.%s: [%v, %v] is empty or unbounded; write [min, max] with finite min < max", a.Name, a.Min, a.Max)
 		}
 		s.Axes = append(s.Axes, system.Axis{Name: a.Name, Min: a.Min, Max: a.Max, Periodic: slices.Contains(p.Periodic, a.Name)})
 		c.scope.Axes = append(c.scope.Axes, a.Name)
@@ -88,13 +88,13 @@ func (c *compiled) declare() error {
 	}
 	for name, value := range p.Constants {
 		if system.NotFinite(value) {
-			return bad.Input("constants.%s is %v; give it a finite value", name, value)
+			return usererror.Input("constants.%s is %v; give it a finite value", name, value)
 		}
 	}
 	for _, name := range c.scope.Unknowns {
 		u := p.Unknowns[name]
 		if err := checkStart(u.Start, u.Positive); err != nil {
-			return bad.Input("unknowns.%s: %w", name, err)
+			return usererror.Input("unknowns.%s: %w", name, err)
 		}
 		s.Unknowns = append(s.Unknowns, system.Unknown{Name: name, Start: u.Start, Positive: u.Positive})
 	}
@@ -115,11 +115,11 @@ func checkStart(start float64, positive bool) error {
 func hostFunction(name string, f func(...float64) float64) *expr.Function {
 	return &expr.Function{Name: name, Call: func(args [][]float64) []float64 {
 		if f == nil {
-			panic(bad.Input("the Go function %s is not saved with a model; call Solve with the problem to get the model with it", name))
+			panic(usererror.Input("the Go function %s is not saved with a model; call Solve with the problem to get the model with it", name))
 		}
 		defer func() {
 			if cause := recover(); cause != nil {
-				panic(bad.Input("the Go function %s failed on %d argument(s): %v", name, len(args), cause))
+				panic(usererror.Input("the Go function %s failed on %d argument(s): %v", name, len(args), cause))
 			}
 		}()
 		values, point := make([]float64, len(args[0])), make([]float64, len(args))
@@ -138,7 +138,7 @@ func (c *compiled) axes(key string, names []string) (indices []int, err error) {
 	for _, name := range names {
 		a := slices.Index(c.scope.Axes, name)
 		if a < 0 {
-			return nil, bad.Input("%s: there is no axis %q; the domain has %s", key, name, strings.Join(c.scope.Axes, ", "))
+			return nil, usererror.Input("%s: there is no axis %q; the domain has %s", key, name, strings.Join(c.scope.Axes, ", "))
 		}
 		indices = append(indices, a)
 	}
@@ -157,7 +157,7 @@ func (c *compiled) parseEquations() error {
 			places[name], err = c.locate(equation.Residual, c.pinned(equation.Residual, equation.Places))
 		}
 		if err != nil {
-			return bad.Input("equation %q: %w", name, err)
+			return usererror.Input("equation %q: %w", name, err)
 		}
 		equations[name] = equation
 	}
@@ -194,7 +194,7 @@ func (c *compiled) parseExact() error {
 		if text, ok := texts[f.Name]; ok {
 			delete(texts, f.Name)
 			if err := c.parseExactFunction(&c.system.Functions[i], text); err != nil {
-				return bad.Input("exact.%s: %w", f.Name, err)
+				return usererror.Input("exact.%s: %w", f.Name, err)
 			}
 		}
 	}
@@ -218,16 +218,16 @@ func (c *compiled) formulas(key string, texts map[string]string) ([]*expr.Expr, 
 	for _, name := range sortedKeys(texts) {
 		field := slices.Index(c.system.Fields, name)
 		if field < 0 {
-			return nil, bad.Input("%s.%s: there is no such field; the fields are %s", key, name, strings.Join(c.system.Fields, ", "))
+			return nil, usererror.Input("%s.%s: there is no such field; the fields are %s", key, name, strings.Join(c.system.Fields, ", "))
 		}
 		e, err := c.scope.Parse(texts[name])
 		switch {
 		case err != nil:
-			return nil, bad.Input("%s.%s: %w", key, name, err)
+			return nil, usererror.Input("%s.%s: %w", key, name, err)
 		case !e.Known():
-			return nil, bad.Input("%s.%s uses a field or an unknown; write it in the coordinates and constants alone", key, name)
+			return nil, usererror.Input("%s.%s uses a field or an unknown; write it in the coordinates and constants alone", key, name)
 		case e.UsesNormal(len(c.system.Axes)):
-			return nil, bad.Input("%s.%s: %w", key, name, errNormalInside)
+			return nil, usererror.Input("%s.%s: %w", key, name, errNormalInside)
 		}
 		formulas[field] = e
 	}
@@ -238,13 +238,13 @@ func (c *compiled) formulas(key string, texts map[string]string) ([]*expr.Expr, 
 func (c *compiled) checkUse() error {
 	s := c.system
 	if len(s.Terms) == 0 {
-		return bad.Input("there is nothing to solve; add [equations] or [data]")
+		return usererror.Input("there is nothing to solve; add [equations] or [data]")
 	}
 	exprs := expr.WithIntegrands(s.Residuals(-1)...)
 	jets := expr.Jets(exprs...)
 	for f, name := range s.Fields {
 		if !slices.ContainsFunc(jets, func(j expr.Jet) bool { return j.Field == f }) {
-			return bad.Input("field %q is in no equation and no data; use it, or remove it from fields", name)
+			return usererror.Input("field %q is in no equation and no data; use it, or remove it from fields", name)
 		}
 	}
 	unknowns := map[string][]int{}
@@ -259,7 +259,7 @@ func (c *compiled) checkUse() error {
 	}
 	for _, name := range sortedKeys(unknowns) {
 		if !slices.ContainsFunc(unknowns[name], used) {
-			return bad.Input("unknown %q is in no equation; use it, or remove it from [unknowns]", name)
+			return usererror.Input("unknown %q is in no equation; use it, or remove it from [unknowns]", name)
 		}
 	}
 	return nil
@@ -271,7 +271,7 @@ func (c *compiled) checkKnowns() (err error) {
 	s, rng := c.system, system.Stream(0, system.ForChecking, 0)
 	try := func(what string, e *expr.Expr, points system.Points) {
 		if i := slices.IndexFunc(e.Eval(expr.Env{Columns: points}), system.NotFinite); i >= 0 && err == nil {
-			err = bad.Input("%s is not finite at %s; keep the arguments of log, sqrt, exp and / in range", what, pointText(c.scope.Axes, points, i))
+			err = usererror.Input("%s is not finite at %s; keep the arguments of log, sqrt, exp and / in range", what, pointText(c.scope.Axes, points, i))
 		}
 	}
 	for _, t := range s.Terms {

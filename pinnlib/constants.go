@@ -5,7 +5,7 @@ import (
 	"errors"
 	"reflect"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 )
 
@@ -37,15 +37,15 @@ func (c *constants) number(key string, value any) float64 {
 			if errors.As(err, &missing) && c.pending[missing.Name] != nil {
 				c.named(missing.Name)
 			} else if missing != nil {
-				c.err = bad.Input("%s: %q is not a constant, or is defined through itself; "+
+				c.err = usererror.Input("%s: %q is not a constant, or is defined through itself; "+
 					"only numbers, pi and other constants belong here", key, missing.Name)
 			} else if err != nil {
-				c.err = bad.Input("%s: %w", key, err)
+				c.err = usererror.Input("%s: %w", key, err)
 			} else {
 				return e.Value
 			}
 		default:
-			c.err = bad.Input("%s takes a number, or an expression in quotes", key)
+			c.err = usererror.Input("%s takes a number, or an expression in quotes", key)
 		}
 	}
 	return 0
@@ -53,7 +53,7 @@ func (c *constants) number(key string, value any) float64 {
 
 func (c *constants) fail(format string, args ...any) {
 	if c.err == nil {
-		c.err = bad.Input(format, args...)
+		c.err = usererror.Input(format, args...)
 	}
 }
 

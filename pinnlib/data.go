@@ -11,7 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
@@ -59,11 +59,11 @@ func (c *compiled) readData() (map[string]observations, error) {
 	observed := map[string]observations{}
 	for _, name := range sortedKeys(c.problem.Data) {
 		if _, taken := c.problem.Equations[name]; taken {
-			return nil, bad.Input("data %q has the name of an equation; rename one of them", name)
+			return nil, usererror.Input("data %q has the name of an equation; rename one of them", name)
 		}
 		rows, names, err := c.rows(c.problem.Data[name])
 		if err != nil {
-			return nil, bad.Input("data %q: %w", name, err)
+			return nil, usererror.Input("data %q: %w", name, err)
 		}
 		observed[name] = observations{rows, names}
 	}
@@ -74,10 +74,10 @@ func (c *compiled) addData(observed map[string]observations) error {
 	for _, name := range sortedKeys(observed) {
 		before := len(c.system.Terms)
 		if err := c.addObservations(name, observed[name]); err != nil {
-			return bad.Input("data %q: %w", name, err)
+			return usererror.Input("data %q: %w", name, err)
 		}
 		if len(c.system.Terms) == before {
-			return bad.Input("data %q holds no observation within the domain; check its columns and the domain", name)
+			return usererror.Input("data %q holds no observation within the domain; check its columns and the domain", name)
 		}
 	}
 	return nil

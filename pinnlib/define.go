@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
@@ -35,7 +35,7 @@ func (c *compiled) define() error {
 		scope.Define(name, expr.Definition, "unknowns."+name, func() (*expr.Expr, error) { return c.unknownFunction(name) })
 	}
 	if err := scope.Check(); err != nil {
-		return bad.Mark(err)
+		return usererror.Mark(err)
 	}
 	if err := c.parseShape(); err != nil {
 		return err
@@ -45,7 +45,7 @@ func (c *compiled) define() error {
 	for _, name := range append(sortedKeys(p.UnknownFunctions), scope.Defined()...) {
 		e, err := scope.Resolve(name)
 		if err != nil {
-			return bad.Mark(err)
+			return usererror.Mark(err)
 		}
 		if _, ok := p.Outputs[name]; ok {
 			c.system.Outputs = append(c.system.Outputs, system.Output{Name: name, Expr: e})
@@ -61,9 +61,9 @@ func (c *compiled) parseShape() error {
 	}
 	shape, err := c.scope.ParseRegion(c.problem.Shape)
 	if _, named := errors.AsType[*expr.DefinitionError](err); named {
-		return bad.Mark(err)
+		return usererror.Mark(err)
 	} else if err != nil {
-		return bad.Input("shape: %w", err)
+		return usererror.Input("shape: %w", err)
 	}
 	s.Domain.Shape = shape
 	return refuse(s.Domain.Sampler(region.Place{}, nil).Empty(),
@@ -93,7 +93,7 @@ func (p Problem) withFilesRead() (Problem, error) {
 		if r := p.Regions[name]; r.File != "" {
 			vertices, err := p.readPolygon(r)
 			if err != nil {
-				return p, bad.Input("regions.%s: %w", name, err)
+				return p, usererror.Input("regions.%s: %w", name, err)
 			}
 			p.Regions[name] = Region{Polygon: vertices}
 		}
@@ -103,7 +103,7 @@ func (p Problem) withFilesRead() (Problem, error) {
 		if p.Tables[name].File != "" {
 			table, err := p.readTable(name)
 			if err != nil {
-				return p, bad.Input("tables.%s: %w", name, err)
+				return p, usererror.Input("tables.%s: %w", name, err)
 			}
 			p.Tables[name] = table
 		}

@@ -9,10 +9,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/adam"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/modelparts"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/store"
 )
@@ -25,10 +25,10 @@ func (c *compiled) adamSettings() Training {
 }
 
 // descent tells package ntk of the training.
-func (c *compiled) descent() inside.Descent {
+func (c *compiled) descent() modelparts.Descent {
 	t, used := c.adamSettings(), c.problem.firstOrder()
 	rate := func(step int) float64 { return t.LearningRate * math.Pow(t.Decay, float64(step)/float64(t.DecaySteps)) }
-	return inside.Descent{Used: used, Balanced: used && t.NTKWeights, Weights: termWeights(c.system, t.Weights), Rate: rate}
+	return modelparts.Descent{Used: used, Balanced: used && t.NTKWeights, Weights: termWeights(c.system, t.Weights), Rate: rate}
 }
 
 // descend runs Adam or gradient descent.
@@ -124,7 +124,7 @@ func (r *run) firstState(ctx context.Context, t Training) (*Model, adam.State, e
 	state := adam.State{Step: m.step, Params: m.Parameters(), First: r.arrays["first"], Second: r.arrays["second"], Weights: r.arrays["weights"], Focus: r.arrays["focus"]}
 	if _, ok := m.solution.(network.Fit); !ok || state.Step < 0 || !floats.EqualLengths(state.Params, state.First, state.Second) || len(state.Weights) != len(r.system.Terms) {
 		r.Result.Model = nil
-		return nil, state, bad.Mark(store.Damaged(r.Dir, errors.New("it lacks Adam's moments")))
+		return nil, state, usererror.Mark(store.Damaged(r.Dir, errors.New("it lacks Adam's moments")))
 	}
 	return m, state, nil
 }
@@ -132,7 +132,7 @@ func (r *run) firstState(ctx context.Context, t Training) (*Model, adam.State, e
 // checkBatch refuses a step that would not fit in memory.
 func (r *run) checkBatch(net *network.Net, t Training) error {
 	if t.Sampling == "grid" && (len(net.Groups) < 2 || math.Pow(float64(t.Batch), float64(len(net.Groups))) > maxBatch) {
-		return bad.Input("grid sampling needs two embeddings or more, and at most %d combinations of their batches; change training.sampling or training.batch", maxBatch)
+		return usererror.Input("grid sampling needs two embeddings or more, and at most %d combinations of their batches; change training.sampling or training.batch", maxBatch)
 	}
 	var towers, values int
 	for _, g := range net.Groups {

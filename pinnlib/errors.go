@@ -1,14 +1,14 @@
 package pinnlib
 
-import "github.com/multiscalepinn/multiscalepinn/internal/bad"
+import "github.com/multiscalepinn/multiscalepinn/internal/usererror"
 
 // ErrInput matches, through [errors.Is], every error that the caller can mend by changing a
 // problem, a setting or a file.
-var ErrInput = bad.ErrInput
+var ErrInput = usererror.ErrInput
 
 func refuse(condition bool, format string, args ...any) error {
 	if condition {
-		return bad.Input(format, args...)
+		return usererror.Input(format, args...)
 	}
 	return nil
 }

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
@@ -35,7 +35,7 @@ func (m *Model) Evaluate(expression string, points mat.Matrix) ([]float64, error
 // At is Evaluate at one point.
 func (m *Model) At(expression string, point ...float64) (float64, error) {
 	if len(point) == 0 {
-		return 0, bad.Input("give a coordinate for each of %q", m.scope.Axes)
+		return 0, usererror.Input("give a coordinate for each of %q", m.scope.Axes)
 	}
 	values, err := m.Evaluate(expression, mat.NewDense(1, len(point), point))
 	if err != nil {
@@ -50,7 +50,7 @@ func (m *Model) Output(expression string) (value float64, err error) {
 	defer engine.Guard(&err)
 	e, err := m.output(expression)
 	if err != nil {
-		return 0, bad.Input("%q: %w", expression, err)
+		return 0, usererror.Input("%q: %w", expression, err)
 	}
 	return m.system.Value(m.solution, e), nil
 }
@@ -58,7 +58,7 @@ func (m *Model) Output(expression string) (value float64, err error) {
 // Residual returns left minus right of the named equation at the points, whatever its place, as Evaluate would.
 func (m *Model) Residual(equation string, points mat.Matrix) ([]float64, error) {
 	if _, ok := m.problem.Equations[equation]; !ok {
-		return nil, bad.Input("there is no equation %q; choose from %q", equation, sortedKeys(m.problem.Equations))
+		return nil, usererror.Input("there is no equation %q; choose from %q", equation, sortedKeys(m.problem.Equations))
 	}
 	e, _ := m.parse(equation)
 	return column(m.evaluate(points, e))
@@ -119,7 +119,7 @@ func (m *Model) expression(text string) (*expr.Expr, error) {
 func parseIn(scope expr.Scope, text string) (*expr.Expr, error) {
 	e, err := scope.Parse(text)
 	if err != nil {
-		return nil, bad.Input("%q: %w", text, err)
+		return nil, usererror.Input("%q: %w", text, err)
 	}
 	return e, nil
 }

@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -86,7 +86,7 @@ func (c *compiled) withRanges(observed map[string]observations) (*compiled, erro
 			}
 		}
 		if values = slices.DeleteFunc(values, system.NotFinite); len(values) == 0 || slices.Min(values) == slices.Max(values) {
-			return nil, bad.Input("unknowns.%s: no observation, initial or boundary value tells what range %s takes; "+
+			return nil, usererror.Input("unknowns.%s: no observation, initial or boundary value tells what range %s takes; "+
 				"add range = { %[2]s = [min, max] }",
 				input.function, input.name)
 		}

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/adam"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/levenberg"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
@@ -84,7 +84,7 @@ func (l *leader) runAdam(stepWork float64) error {
 	state := adam.State{Step: progress.AdamStep, Params: trainer.Fit.Params, First: l.arrays["first"], Second: l.arrays["second"], Weights: l.arrays["weights"]}
 	if state.Step < 0 || !floats.EqualLengths(state.Params, state.First, state.Second) || len(state.Weights) != len(l.system.Terms) {
 		l.Result.Model = nil
-		return bad.Mark(store.Damaged(l.Dir, errors.New("its optimiser's state does not fit its network")))
+		return usererror.Mark(store.Damaged(l.Dir, errors.New("its optimiser's state does not fit its network")))
 	}
 	steps := adam.New(trainer.Fit.Runner, l.system, adam.Settings{
 		Seed: l.Seed, Batch: adamBatch, Rate: adamRate, Decay: adamFall, DecaySteps: progress.AdamSteps, Orthogonal: true,

@@ -9,10 +9,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/estimate"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/modelparts"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
@@ -52,7 +52,7 @@ func (m *Model) isPatches() bool {
 // Predict. It fails if the model has no estimate of its error.
 func (m *Model) EstimatedError(points mat.Matrix) (*mat.Dense, error) {
 	if m.errors() == nil {
-		return nil, bad.Input("the model has no estimate of its error; the verdict of its solve says why")
+		return nil, usererror.Input("the model has no estimate of its error; the verdict of its solve says why")
 	}
 	values, err := m.Predict(points)
 	if err != nil {
@@ -73,9 +73,9 @@ func (m Model) truth() *Model {
 }
 
 func init() {
-	inside.Of = func(model any) inside.Parts {
+	modelparts.Of = func(model any) modelparts.Parts {
 		m := model.(*Model)
-		return inside.Parts{Engine: m.engine, System: m.system, Solution: m.solution, Parse: m.parse, Descent: m.descent()}
+		return modelparts.Parts{Engine: m.engine, System: m.system, Solution: m.solution, Parse: m.parse, Descent: m.descent()}
 	}
 }
 
@@ -86,7 +86,7 @@ var warnOfFallback = sync.OnceFunc(func() {
 func openEngine(name string) (*engine.Engine, error) {
 	e, err := engine.Open(name)
 	if err != nil {
-		return nil, bad.Mark(err)
+		return nil, usererror.Mark(err)
 	}
 	if e.Fallback {
 		warnOfFallback()

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
@@ -122,7 +122,7 @@ func LoadModel(path, backend string) (*Model, error) {
 	var header modelHeader
 	arrays, err := store.Read(path, &header)
 	if err != nil {
-		return nil, bad.Mark(err)
+		return nil, usererror.Mark(err)
 	}
 	for _, name := range header.Functions {
 		header.Problem.Functions = with(header.Problem.Functions, name, nil)
@@ -133,7 +133,7 @@ func LoadModel(path, backend string) (*Model, error) {
 		m, err = c.restoreModel(header, arrays, e)
 	}
 	if err != nil {
-		return nil, bad.Mark(store.Damaged(path, err))
+		return nil, usererror.Mark(store.Damaged(path, err))
 	}
 	return m, nil
 }

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 )
 
@@ -25,12 +25,12 @@ func ReadProblem(path string) (Problem, error) { return ReadProblemWith(path, ni
 func ReadProblemWith(path string, constants map[string]string) (Problem, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return Problem{}, bad.Mark(err)
+		return Problem{}, usererror.Mark(err)
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxProblemBytes+1))
 	if err != nil {
-		return Problem{}, bad.Mark(err)
+		return Problem{}, usererror.Mark(err)
 	}
 	p, err := ParseProblemWith(string(text), constants)
 	if err != nil {
@@ -115,12 +115,12 @@ func ParseProblem(text string) (Problem, error) { return ParseProblemWith(text, 
 // expression. The constants, bounds and vertices that depend on them follow.
 func ParseProblemWith(text string, replacements map[string]string) (Problem, error) {
 	if len(text) > maxProblemBytes {
-		return Problem{}, bad.Input("a problem file may have up to %d bytes; put tables of numbers in a data file", maxProblemBytes)
+		return Problem{}, usererror.Input("a problem file may have up to %d bytes; put tables of numbers in a data file", maxProblemBytes)
 	}
 	var tree map[string]any
 	meta, err := toml.Decode(text, &tree)
 	if err != nil {
-		return Problem{}, bad.Input("%w; a problem file is TOML, with straight quotes around expressions", err)
+		return Problem{}, usererror.Input("%w; a problem file is TOML, with straight quotes around expressions", err)
 	}
 	if err := checkShapeKey(meta); err != nil {
 		return Problem{}, err
@@ -132,7 +132,7 @@ func ParseProblemWith(text string, replacements map[string]string) (Problem, err
 	}
 	for _, name := range sortedKeys(replacements) {
 		if f.Constants[name] == nil {
-			return Problem{}, bad.Input("there is no constant %q to replace; [constants] has %q", name, sortedKeys(f.Constants))
+			return Problem{}, usererror.Input("there is no constant %q to replace; [constants] has %q", name, sortedKeys(f.Constants))
 		}
 		f.Constants[name] = replacements[name]
 	}
@@ -185,7 +185,7 @@ func ParseProblemWith(text string, replacements map[string]string) (Problem, err
 // checkShapeKey catches a shape that stands below a table's heading, where TOML makes it part of that table.
 func checkShapeKey(meta toml.MetaData) error {
 	if meta.Type("domain", "shape") == "String" || meta.Type("regions", "shape") == "String" && !meta.IsDefined("shape") {
-		return bad.Input("shape stands below a [heading], which makes it an entry of that table; move it above the first one")
+		return usererror.Input("shape stands below a [heading], which makes it an entry of that table; move it above the first one")
 	}
 	return nil
 }
@@ -254,7 +254,7 @@ func fill(target reflect.Value, value any, key string) error {
 		for _, name := range slices.Sorted(maps.Keys(table)) {
 			i, path := slices.Index(names, name), strings.TrimPrefix(key+"."+name, ".")
 			if i < 0 || name == "-" {
-				return bad.Input("unknown key %s; the keys here are %s", path, strings.Replace(strings.Join(names, ", "), "-, ", "", 1))
+				return usererror.Input("unknown key %s; the keys here are %s", path, strings.Replace(strings.Join(names, ", "), "-, ", "", 1))
 			}
 			if err := fill(target.Field(i), table[name], path); err != nil {
 				return err
@@ -271,7 +271,7 @@ func fill(target reflect.Value, value any, key string) error {
 		if text, ok := value.(string); ok {
 			value = fmt.Sprintf("the text %q", text)
 		}
-		return bad.Input("%s takes %s, not %v", key, wanted, value)
+		return usererror.Input("%s takes %s, not %v", key, wanted, value)
 	}
 	return nil
 }

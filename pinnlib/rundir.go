@@ -16,8 +16,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
-	"github.com/multiscalepinn/multiscalepinn/internal/whole"
+	"github.com/multiscalepinn/multiscalepinn/internal/atomicfile"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/store"
@@ -141,7 +141,7 @@ func lockRun(dir string) (unlock func() error, err error) {
 	if !locked {
 		return nil, fmt.Errorf("another solve is using %s; wait for it, or choose another directory", dir)
 	}
-	whole.Sweep(dir, modelName, resultName)
+	atomicfile.Sweep(dir, modelName, resultName)
 	return lock.Unlock, nil
 }
 
@@ -154,10 +154,10 @@ func (r *run) resume() error {
 		return nil
 	}
 	if err != nil {
-		return bad.Mark(err)
+		return usererror.Mark(err)
 	}
 	if header.Run == nil {
-		return bad.Input("%s holds a saved model and no run; choose another directory", r.Dir)
+		return usererror.Input("%s holds a saved model and no run; choose another directory", r.Dir)
 	}
 	var changed []string
 	parts := maps.Clone(r.Key)
@@ -168,14 +168,14 @@ func (r *run) resume() error {
 		}
 	}
 	if changed != nil {
-		return bad.Input("%s holds a run that differs in its %s, and is left as it is; choose another directory, or delete it", r.Dir, strings.Join(changed, ", "))
+		return usererror.Input("%s holds a run that differs in its %s, and is left as it is; choose another directory, or delete it", r.Dir, strings.Join(changed, ", "))
 	}
 	if limit := r.stepLimit(); limit > 0 && header.Step > limit {
-		return bad.Input("%s holds a run of %d steps, more than the %d asked for, and is left as it is; choose another directory, or delete it", r.Dir, header.Step, limit)
+		return usererror.Input("%s holds a run of %d steps, more than the %d asked for, and is left as it is; choose another directory, or delete it", r.Dir, header.Step, limit)
 	}
 	m, err := r.restoreModel(header, arrays, r.engine)
 	if err != nil {
-		return bad.Mark(store.Damaged(path, err))
+		return usererror.Mark(store.Damaged(path, err))
 	}
 	r.runState, r.arrays = *header.Run, arrays
 	r.Result.Model = m
@@ -206,5 +206,5 @@ func (r *run) writeResult() error {
 	if r.Dir == "" {
 		return nil
 	}
-	return whole.Write(filepath.Join(r.Dir, resultName), func(w io.Writer) error { return json.NewEncoder(w).Encode(r.Result) })
+	return atomicfile.Write(filepath.Join(r.Dir, resultName), func(w io.Writer) error { return json.NewEncoder(w).Encode(r.Result) })
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/levenberg"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/store"
@@ -39,7 +39,7 @@ func (r *run) trainsNetwork() bool {
 func (r *run) secondOrder(ctx context.Context) error {
 	t := r.problem.Training
 	if t.Batch*len(r.system.Terms) > maxGaussNewtonRows {
-		return bad.Input("gauss-newton takes up to %d points over all terms; lower training.batch, or leave it out", maxGaussNewtonRows)
+		return usererror.Input("gauss-newton takes up to %d points over all terms; lower training.batch, or leave it out", maxGaussNewtonRows)
 	}
 	trainer := &levenberg.Trainer{
 		System: r.system, Seed: r.Seed, TermWeights: termWeights(r.system, t.Weights), Batch: t.Batch, MaxSteps: t.Steps,
@@ -96,7 +96,7 @@ func (r *run) startTrainer(ctx context.Context, trainer *levenberg.Trainer) erro
 		working, err := r.restore(shape{Net: state.Working}, r.arrays["working"], r.engine)
 		if err = cmp.Or(err, state.Fits(r.system)); err != nil {
 			r.Result.Model = nil
-			return bad.Mark(store.Damaged(r.Dir, err))
+			return usererror.Mark(store.Damaged(r.Dir, err))
 		}
 		trainer.State, trainer.Fit = state.State, working.(network.Fit)
 		return nil

@@ -9,7 +9,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
@@ -42,14 +42,14 @@ func (t Training) withAdamDefaults() Training {
 
 func oneOf(key, value string, choices ...string) error {
 	if value != "" && !slices.Contains(choices, value) {
-		return bad.Input("%s cannot be %q; choose from %s", key, value, strings.Join(choices, ", "))
+		return usererror.Input("%s cannot be %q; choose from %s", key, value, strings.Join(choices, ", "))
 	}
 	return nil
 }
 
 func within[T int | float64](key string, value, limit T) error {
 	if !(value >= 0 && value <= limit) {
-		return bad.Input("%s is %v; keep it between 0 and %v", key, value, limit)
+		return usererror.Input("%s is %v; keep it between 0 and %v", key, value, limit)
 	}
 	return nil
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/survey"
 )
@@ -133,7 +133,7 @@ func Init(p Problem, o Options) (m *Model, err error) {
 		return nil, err
 	}
 	if p.Network.linear() || p.Training.Method == LeastSquares {
-		return nil, bad.Input("a linear head has no initial weights; solve the problem, or give it hidden layers")
+		return nil, usererror.Input("a linear head has no initial weights; solve the problem, or give it hidden layers")
 	}
 	return r.initial(r.surveyor(context.Background()))
 }
@@ -141,10 +141,10 @@ func Init(p Problem, o Options) (m *Model, err error) {
 func newRun(p Problem, o Options) (r *run, err error) {
 	r = &run{Options: o, started: time.Now()}
 	if o.Time < 0 || o.ObserveEvery < 0 {
-		return nil, bad.Input("the time limit and the steps between observations cannot be negative")
+		return nil, usererror.Input("the time limit and the steps between observations cannot be negative")
 	}
 	if o.Dir != "" && o.Runs != "" {
-		return nil, bad.Input("give either Dir, for one run, or Runs, for a folder of them")
+		return nil, usererror.Input("give either Dir, for one run, or Runs, for a folder of them")
 	}
 	if r.compiled, err = prepare(p); err != nil {
 		return nil, err

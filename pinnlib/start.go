@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/levenberg"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
@@ -21,7 +21,7 @@ func (r *run) checkFrom() error {
 		return nil
 	}
 	if r.From.compiled == nil || !slices.Equal(r.From.system.Axes, r.system.Axes) || !slices.Equal(r.From.system.Fields, r.system.Fields) {
-		return bad.Input("the starting model has another domain or other fields; start from a run that shares them")
+		return usererror.Input("the starting model has another domain or other fields; start from a run that shares them")
 	}
 	given, has := r.problem.Network, r.From.network
 	if _, isNetwork := r.From.solution.(network.Fit); !isNetwork {

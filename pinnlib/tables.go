@@ -9,7 +9,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
@@ -171,7 +171,7 @@ func (c *compiled) checkTables() error {
 			err = cmp.Or(err, c.checkReach(in.Integrand, expr.Number(1), places))
 		}
 		if err != nil {
-			return bad.Input("equation %q: %w", t.Name, err)
+			return usererror.Input("equation %q: %w", t.Name, err)
 		}
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/modelparts"
 )
 
 const furnace = `
@@ -68,7 +68,7 @@ func TestTablesAreDifferentiatedAndSaved(t *testing.T) {
 	m := must(pinnlib.LoadModel(saved(t, result.Model), "go"))(t)
 	wantZero(t, m, []float64{1.1, 0.3}, "k - 1 - u^3", "d(k, x, 2) - d(u^3, x, 2)", "q - x^2*y", "d(d(q, x), y) - 2*x", "lining - 5")
 	wantOutputs(t, m, 1e-12, map[string]float64{"integral(lining)": 9, "integral(if(lining > 4, 1, 0))": 1, "integral(sign(q - 1))": -1})
-	if surfaces := inside.Of(m).System.Surfaces(); len(surfaces) != 2 {
+	if surfaces := modelparts.Of(m).System.Surfaces(); len(surfaces) != 2 {
 		t.Errorf("the lining has %d surfaces, want 2", len(surfaces))
 	}
 }
@@ -81,7 +81,7 @@ func TestATableCanCutAShape(t *testing.T) {
 func TestObservationsOfADefinitionWithTheirNoise(t *testing.T) {
 	for sigma, want := range map[string]string{`"error"`: "[0.1 0.2][0.2]", `"noise"`: "[0.5 0.5][0.5]", "2": "[2 2][2]"} {
 		m := must(pinnlib.Init(must(furnaceIn(t, `"error"`, sigma))(t), onGo("")))(t)
-		parts := inside.Of(m)
+		parts := modelparts.Of(m)
 		s, sigmas, misfits := parts.System, map[string][]float64{}, map[string][]float64{}
 		for _, term := range s.Terms[2:] {
 			env := s.Env(parts.Solution, s.Sites[term.Site].Rows, term.Residual)

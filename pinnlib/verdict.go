@@ -124,7 +124,7 @@ func (j *judgement) accurate() bool {
 
 func (j *judgement) headline(objections []finding) string {
 	field := ""
-	if j.errors != nil && len(j.errors) > 1 {
+	if len(j.errors) > 1 {
 		field = " in " + j.system.Fields[slices.Index(j.errors, j.worst)]
 	}
 	switch {

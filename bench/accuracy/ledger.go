@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/whole"
+	"github.com/multiscalepinn/multiscalepinn/internal/atomicfile"
 )
 
 // trialVariable holds the trial of a child process.
@@ -57,7 +57,7 @@ func (l *ledger) run(t trial) (outcome, error) {
 	if l.entries = append(l.entries, entry{t, o}); l.path == "" {
 		return o, nil
 	}
-	return o, whole.Write(l.path, func(w io.Writer) error { return json.NewEncoder(w).Encode(l.entries) })
+	return o, atomicfile.Write(l.path, func(w io.Writer) error { return json.NewEncoder(w).Encode(l.entries) })
 }
 
 func inProcessOfItsOwn(t trial) (o outcome, err error) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/paper"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/ntk"
@@ -28,7 +28,7 @@ of the loss with one another. A problem is diagnosed before training, and a run 
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !slices.Contains([]string{".png", ".pdf"}, filepath.Ext(out)) {
-				return bad.Input("--out is %q; give a file that ends in .png or .pdf", out)
+				return usererror.Input("--out is %q; give a file that ends in .png or .pdf", out)
 			}
 			model, err := modelToDiagnose(cmd.Context(), args[0], options)
 			if err != nil {

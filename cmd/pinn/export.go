@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
-	"github.com/multiscalepinn/multiscalepinn/internal/whole"
+	"github.com/multiscalepinn/multiscalepinn/internal/atomicfile"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 )
@@ -27,17 +27,17 @@ func (f predictFlags) writeArrays(format string, p pinnlib.Problem, g grid, tabl
 	names := slices.Concat(axisNames(p.Domain), p.Fields, f.expressions)
 	for i, name := range names {
 		if slices.Index(names, name) < i {
-			return bad.Input("%s would hold two arrays named %q", f.out, name)
+			return usererror.Input("%s would hold two arrays named %q", f.out, name)
 		}
 	}
-	tooLarge := bad.Input("%s would hold over %d numbers; take fewer points, or write a .csv file", f.out, maxArrayValues)
+	tooLarge := usererror.Input("%s would hold over %d numbers; take fewer points, or write a .csv file", f.out, maxArrayValues)
 	if g.size()*len(names) > maxArrayValues {
 		return tooLarge
 	}
 	var coordinates []int
 	if format == ".vtk" {
 		if coordinates = vtkAxes(p.Domain, g); g != nil && len(coordinates) > 3 {
-			return bad.Input("a VTK grid has three axes at most, and this has %d; fix the others with --slice", len(coordinates))
+			return usererror.Input("a VTK grid has three axes at most, and this has %d; fix the others with --slice", len(coordinates))
 		}
 	}
 	all := &dataset.Table{Names: names, Columns: make([][]float64, len(names))}
@@ -53,7 +53,7 @@ func (f predictFlags) writeArrays(format string, p pinnlib.Problem, g grid, tabl
 	if err != nil {
 		return err
 	}
-	return whole.Write(f.out, func(w io.Writer) error {
+	return atomicfile.Write(f.out, func(w io.Writer) error {
 		if format == ".vtk" {
 			return writeVTK(w, all, coordinates[:min(3, len(coordinates))], g)
 		}

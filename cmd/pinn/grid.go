@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 )
@@ -23,11 +23,11 @@ func parseSlice(domain []pinnlib.Axis, settings []string) (map[string]float64, e
 		_, repeated := fixed[name]
 		switch {
 		case err != nil || math.IsNaN(value) || math.IsInf(value, 0):
-			return nil, bad.Input("--slice %s: give an axis and a number, as in %s=0.5", setting, domain[0].Name)
+			return nil, usererror.Input("--slice %s: give an axis and a number, as in %s=0.5", setting, domain[0].Name)
 		case !slices.Contains(axisNames(domain), name):
-			return nil, bad.Input("--slice %s: there is no axis %q; choose from %q", setting, name, axisNames(domain))
+			return nil, usererror.Input("--slice %s: there is no axis %q; choose from %q", setting, name, axisNames(domain))
 		case repeated:
-			return nil, bad.Input("--slice fixes %s twice", name)
+			return nil, usererror.Input("--slice fixes %s twice", name)
 		}
 		fixed[name] = value
 	}
@@ -55,7 +55,7 @@ func newGrid(domain []pinnlib.Axis, counts []int, slice []string) (grid, error) 
 		counts = slices.Repeat(counts, len(free))
 	}
 	if len(counts) != len(free) {
-		return nil, bad.Input("--grid has %d numbers; give one for each of %q, or one for all", len(counts), free)
+		return nil, usererror.Input("--grid has %d numbers; give one for each of %q, or one for all", len(counts), free)
 	}
 	g, points := make(grid, len(domain)), 1.0
 	for a, axis := range domain {
@@ -65,14 +65,14 @@ func newGrid(domain []pinnlib.Axis, counts []int, slice []string) (grid, error) 
 		}
 		n := counts[slices.Index(free, axis.Name)]
 		if n < 2 || n > maxAlongAxis {
-			return nil, bad.Input("--grid gives %s %d points, and takes 2 to %d; to fix an axis use --slice %s=%g",
+			return nil, usererror.Input("--grid gives %s %d points, and takes 2 to %d; to fix an axis use --slice %s=%g",
 				axis.Name, n, maxAlongAxis, axis.Name, axis.Max)
 		}
 		g[a], points = pinnlib.Linspace(axis.Min, axis.Max, n), points*float64(n)
 		g[a][n-1] = axis.Max // whatever the rounding
 	}
 	if points > maxGridPoints {
-		return nil, bad.Input("--grid has %.3g points, and the limit is %.0g; take fewer, or fix axes with --slice",
+		return nil, usererror.Input("--grid has %.3g points, and the limit is %.0g; take fewer, or fix axes with --slice",
 			points, maxGridPoints)
 	}
 	return g, nil

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/viz"
 )
@@ -51,13 +51,13 @@ func (f plotFlags) run(cmd *cobra.Command, dir string) error {
 	path := cmp.Or(f.out, filepath.Join(folder, "plot.png"))
 	format := strings.ToLower(filepath.Ext(path))
 	if !slices.Contains([]string{".png", ".svg", ".pdf", ".gif"}, format) {
-		return bad.Input("--out %s: the name must end in .png, .svg, .pdf or .gif", path)
+		return usererror.Input("--out %s: the name must end in .png, .svg, .pdf or .gif", path)
 	}
 	plot := viz.Plot{Title: f.title, Expressions: f.expressions}
 	if f.flow != "" {
 		parts := splitAtCommas(f.flow)
 		if len(parts) != 2 {
-			return bad.Input("--flow %s: give two expressions with a comma between them, as in u,v", f.flow)
+			return usererror.Input("--flow %s: give two expressions with a comma between them, as in u,v", f.flow)
 		}
 		plot.Flow = [2]string(parts)
 	}

@@ -16,8 +16,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
-	"github.com/multiscalepinn/multiscalepinn/internal/whole"
+	"github.com/multiscalepinn/multiscalepinn/internal/atomicfile"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 )
@@ -61,10 +61,10 @@ type chunks func(visit func(*dataset.Table) error) error
 func (f predictFlags) run(cmd *cobra.Command, dir string) error {
 	format := strings.ToLower(filepath.Ext(f.out))
 	if f.out != "" && !slices.Contains([]string{".csv", ".npz", ".vtk"}, format) {
-		return bad.Input("--out %s: the name must end in .csv, .npz or .vtk", f.out)
+		return usererror.Input("--out %s: the name must end in .csv, .npz or .vtk", f.out)
 	}
 	if sameFile(f.at, f.out) {
-		return bad.Input("--out %s would replace the file of points; choose another name", f.out)
+		return usererror.Input("--out %s would replace the file of points; choose another name", f.out)
 	}
 	model, err := pinnlib.LoadModel(dir, f.backend)
 	if err != nil {
@@ -96,7 +96,7 @@ func (f predictFlags) run(cmd *cobra.Command, dir string) error {
 	case "":
 		err = writeCSV(cmd.OutOrStdout(), predictions)
 	case ".csv":
-		err = whole.Write(f.out, func(w io.Writer) error { return writeCSV(w, predictions) })
+		err = atomicfile.Write(f.out, func(w io.Writer) error { return writeCSV(w, predictions) })
 	default:
 		err = f.writeArrays(format, p, lattice, predictions)
 	}
@@ -144,7 +144,7 @@ func scanPoints(cmd *cobra.Command, p pinnlib.Problem, path string) chunks {
 			return failure
 		})
 		if err != nil && failure == nil {
-			return bad.Input("%s", strings.Replace(err.Error(), file, name, 1))
+			return usererror.Input("%s", strings.Replace(err.Error(), file, name, 1))
 		}
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/multiscalepinn/multiscalepinn/gallery"
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/paper"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
@@ -23,13 +23,13 @@ func loadProblem(ctx context.Context, nameOrFile string, settings ...string) (pi
 		name, value, found := strings.Cut(setting, "=")
 		name = strings.TrimSpace(name)
 		if _, twice := constants[name]; !found || twice {
-			return pinnlib.Problem{}, bad.Input("--set is %q; give NAME=VALUE, once for each constant", setting)
+			return pinnlib.Problem{}, usererror.Input("--set is %q; give NAME=VALUE, once for each constant", setting)
 		}
 		constants[name] = value
 	}
 	if slices.Contains(paper.Names(), nameOrFile) {
 		if len(settings) > 0 {
-			return pinnlib.Problem{}, bad.Input("--set changes a problem file, and %s is fixed by the paper; "+
+			return pinnlib.Problem{}, usererror.Input("--set changes a problem file, and %s is fixed by the paper; "+
 				"copy its file from paper/problems, or from `pinn examples %[1]s`", nameOrFile)
 		}
 		return paper.Problem(ctx, nameOrFile, dataProgressTo(os.Stderr))

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/paper"
 )
 
@@ -45,9 +45,9 @@ It resumes where it stopped, and keeps a copy of any record that it replaces.`,
 			case f.worker != "":
 				return f.work(cmd.Context(), cmd.InOrStdin())
 			case given("steps") && f.Steps <= 0 || given("jobs") && f.Jobs <= 0:
-				return bad.Input("--steps and --jobs must be above zero; leave them out for their defaults")
+				return usererror.Input("--steps and --jobs must be above zero; leave them out for their defaults")
 			case !f.retrain && (given("steps") || given("jobs") || given("shard")):
-				return bad.Input("--steps, --jobs and --shard say how to train; add --retrain")
+				return usererror.Input("--steps, --jobs and --shard say how to train; add --retrain")
 			case f.list:
 				return f.List(cmd.OutOrStdout(), names)
 			case f.retrain:
@@ -91,7 +91,7 @@ func (f reproduceFlags) train(ctx context.Context, names []string, sharded bool)
 		i, n, _ := strings.Cut(f.shard, "/")
 		part, err := strconv.Atoi(i)
 		if f.Shards, _ = strconv.Atoi(n); err != nil || f.Shards < 1 || part < 0 || part > f.Shards {
-			return bad.Input("--shard is %q; give I/N, such as 2/8. N stays the number of all the parts when only some are run again", f.shard)
+			return usererror.Input("--shard is %q; give I/N, such as 2/8. N stays the number of all the parts when only some are run again", f.shard)
 		}
 		f.Shard = part % f.Shards
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/xlasetup"
 )
@@ -22,7 +22,7 @@ A plugin that works is kept. No other command downloads anything.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			path, err := xlasetup.Install(cmd.Context(), xlasetup.Source(source), raw(cmd.ErrOrStderr()))
 			if errors.Is(err, xlasetup.ErrUnknownSource) {
-				return bad.Input("%w", err)
+				return usererror.Input("%w", err)
 			}
 			if err != nil {
 				return err

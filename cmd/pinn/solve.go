@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/paper"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/viz"
@@ -51,7 +51,7 @@ resumes it if it was interrupted. With more --steps or --time it goes on.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			given := cmd.Flags().Changed
 			if given("steps") && f.steps <= 0 || given("time") && f.Time <= 0 || given("tolerance") && f.tolerance <= 0 {
-				return bad.Input("--steps, --time and --tolerance must be above zero; leave them out for their defaults")
+				return usererror.Input("--steps, --time and --tolerance must be above zero; leave them out for their defaults")
 			}
 			name := strings.TrimSuffix(filepath.Base(args[0]), filepath.Ext(args[0]))
 			if f.auto {

@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/whole"
+	"github.com/multiscalepinn/multiscalepinn/internal/atomicfile"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 )
 
@@ -27,7 +27,7 @@ func ensure(ctx context.Context, c Config, path string, progress func(done, tota
 	} else if err == nil {
 		return nil
 	}
-	return whole.Write(path, func(w io.Writer) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
 		arrays, err := record(ctx, c, progress)
 		if err != nil {
 			return err

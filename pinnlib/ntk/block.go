@@ -5,11 +5,11 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/modelparts"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -29,7 +29,7 @@ func Terms(m *pinnlib.Model, n int) (blocks []Block, err error) {
 	defer engine.Guard(&err)
 	const limit = 1_000_000
 	if n < 1 || n > limit {
-		return nil, bad.Input("a term cannot have %d points; give it 1 to %d", n, limit)
+		return nil, usererror.Input("a term cannot have %d points; give it 1 to %d", n, limit)
 	}
 	s := partsOf(m).System
 	for _, t := range s.Terms {
@@ -44,13 +44,13 @@ func Terms(m *pinnlib.Model, n int) (blocks []Block, err error) {
 }
 
 // parts is a model from within. Its methods panic on bad input, for engine.Guard to catch.
-type parts struct{ inside.Parts }
+type parts struct{ modelparts.Parts }
 
 func partsOf(m *pinnlib.Model) parts {
 	if m == nil {
-		panic(bad.Input("there is no model; get one from pinnlib.Init, Solve or LoadModel"))
+		panic(usererror.Input("there is no model; get one from pinnlib.Init, Solve or LoadModel"))
 	}
-	return parts{inside.Of(m)}
+	return parts{modelparts.Of(m)}
 }
 
 // resolve gives a block's expression, its number of points, and its weight in the loss.
@@ -68,13 +68,13 @@ func (p parts) resolve(b Block) (e *expr.Expr, n int, weight float64) {
 		weight = p.Descent.Weights[i]
 	}
 	if err != nil {
-		panic(bad.Input("%w; a block is of a term's name or of an expression", err))
+		panic(usererror.Input("%w; a block is of a term's name or of an expression", err))
 	}
 	if wanted == len(s.Axes) && e.UsesNormal(wanted) {
 		wanted *= 2
 	}
 	if n == 0 || width != wanted {
-		panic(bad.Input("the points of %q are %d × %d; give one row a point and %d column(s): the axes, and then the normal if it is used, or what was observed", b.Of, n, width, wanted))
+		panic(usererror.Input("the points of %q are %d × %d; give one row a point and %d column(s): the axes, and then the normal if it is used, or what was observed", b.Of, n, width, wanted))
 	}
 	return e, n, weight
 }
@@ -86,7 +86,7 @@ func columns(points mat.Matrix) system.Points {
 	out := make(system.Points, width)
 	for a := range out {
 		if out[a] = mat.Col(nil, a, points); slices.ContainsFunc(out[a], system.NotFinite) {
-			panic(bad.Input("column %d of the points is not finite; remove the rows with NaN or infinity", a))
+			panic(usererror.Input("column %d of the points is not finite; remove the rows with NaN or infinity", a))
 		}
 	}
 	return out

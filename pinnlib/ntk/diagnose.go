@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
@@ -124,7 +124,7 @@ func (p parts) response(name string, e *expr.Expr, place region.Place, a int, hi
 	const perCycle, maxPoints, floor = 8, 1024, 1e-14
 	axis, n := p.System.Axes[a], int(min(perCycle*math.Ceil(highest), maxPoints))
 	if checkSize(float64(n), float64(n*p.factorSize(e))) != nil {
-		panic(bad.Input("the kernel of %q on %d points needs over %d GiB; diagnose a narrower network", name, n, maxBytes>>30))
+		panic(usererror.Input("the kernel of %q on %d points needs over %d GiB; diagnose a narrower network", name, n, maxBytes>>30))
 	}
 	span := min(1, float64(n)/(perCycle*highest))
 	points := p.System.Grids([]region.Place{place}, func(other int, _ region.Place) []float64 {

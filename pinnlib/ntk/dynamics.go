@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -19,11 +19,11 @@ import (
 func (k *Kernel) Predict(steps ...int) (residuals [][]float64, err error) {
 	switch {
 	case k.descent.Rate == nil:
-		return nil, bad.Input("the kernel comes from no model, so it has no training to predict; get one from Compute")
+		return nil, usererror.Input("the kernel comes from no model, so it has no training to predict; get one from Compute")
 	case k.descent.Balanced || slices.Contains(k.weights, 0):
-		return nil, bad.Input("a prediction needs fixed weights above zero; give them in training.weights")
+		return nil, usererror.Input("a prediction needs fixed weights above zero; give them in training.weights")
 	case !slices.IsSorted(append([]int{k.Step}, steps...)):
-		return nil, bad.Input("give the steps in rising order, from the kernel's own step %d on", k.Step)
+		return nil, usererror.Input("give the steps in rising order, from the kernel's own step %d on", k.Step)
 	}
 	// √W K √W is symmetric, and moves √W r as KW moves r.
 	var root []float64
@@ -86,7 +86,7 @@ func (r *Recorder) Observe(m *pinnlib.Model) error {
 		r.First, r.start = k, params
 	}
 	if len(params) != len(r.start) || len(k.Values) != len(r.First.Values) {
-		return bad.Input("the model or the blocks changed size at step %d; record one network on one set of points", k.Step)
+		return usererror.Input("the model or the blocks changed size at step %d; record one network on one set of points", k.Step)
 	}
 	values, _, err := decompose(k.Matrix, false)
 	if err != nil {
@@ -103,7 +103,7 @@ func (r *Recorder) Observe(m *pinnlib.Model) error {
 // Errors returns the root mean square of the residuals at each of Steps: as measured, and as the first kernel predicts it.
 func (r *Recorder) Errors() (measured, predicted []float64, err error) {
 	if r.First == nil {
-		return nil, nil, bad.Input("nothing is recorded; give Observe to pinnlib.Solve first")
+		return nil, nil, usererror.Input("nothing is recorded; give Observe to pinnlib.Solve first")
 	}
 	residuals, err := r.First.Predict(r.Steps...)
 	for i, residual := range residuals {

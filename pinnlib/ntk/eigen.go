@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
@@ -43,7 +43,7 @@ func (k *Kernel) Eigen() (*Eigensystem, error) {
 // decompose gives eigenvalues in descending order, and eigenvectors as columns in the opposite one.
 func decompose(matrix *mat.SymDense, withVectors bool) (values []float64, vectors *mat.Dense, err error) {
 	if matrix == nil || matrix.IsEmpty() {
-		return nil, nil, bad.Input("the kernel is empty; get one from Compute")
+		return nil, nil, usererror.Input("the kernel is empty; get one from Compute")
 	}
 	var eigen mat.EigenSym
 	if !eigen.Factorize(matrix, withVectors) {
@@ -61,7 +61,7 @@ func decompose(matrix *mat.SymDense, withVectors bool) (values []float64, vector
 // Components returns qᵢ·target for each eigenvector. The target has one value for each row of the kernel.
 func (e *Eigensystem) Components(target []float64) ([]float64, error) {
 	if len(target) != len(e.Vectors) {
-		return nil, bad.Input("the target has %d values; give one for each of the kernel's %d rows", len(target), len(e.Vectors))
+		return nil, usererror.Input("the target has %d values; give one for each of the kernel's %d rows", len(target), len(e.Vectors))
 	}
 	components := make([]float64, len(target))
 	for i, q := range e.Vectors {
@@ -79,7 +79,7 @@ func (e *Eigensystem) Shares(target []float64) ([]float64, error) {
 	floats.Mul(shares, shares)
 	total := floats.Sum(shares)
 	if total == 0 || system.NotFinite(total) {
-		return nil, bad.Input("the target is zero or not finite, so it has no shares; give another")
+		return nil, usererror.Input("the target is zero or not finite, so it has no shares; give another")
 	}
 	floats.Scale(1/total, shares)
 	return shares, nil

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -29,7 +29,7 @@ func Frequencies(values []float64, points mat.Matrix, axis int) (s Spectrum, err
 		n, axes = points.Dims()
 	}
 	if n != len(values) || axis < 0 || axis >= axes || slices.ContainsFunc(values, system.NotFinite) {
-		return nil, bad.Input("there are %d values, and axis %d of %d × %d points; give one finite value a point, and one of the columns", len(values), axis, n, axes)
+		return nil, usererror.Input("there are %d values, and axis %d of %d × %d points; give one finite value a point, and one of the columns", len(values), axis, n, axes)
 	}
 	x, order := columns(points)[axis], make([]int, n)
 	floats.Argsort(x, order)
@@ -44,7 +44,7 @@ func Frequencies(values []float64, points mat.Matrix, axis int) (s Spectrum, err
 	s = make(Spectrum, min((n/len(lines)+1)/2, maxCycles+1))
 	for _, line := range lines {
 		if len(line) < 3 || x[line[0]] == x[line[len(line)-1]] {
-			return nil, bad.Input("the points do not form lines of three or more along axis %d; take them from pinnlib.Grid", axis)
+			return nil, usererror.Input("the points do not form lines of three or more along axis %d; take them from pinnlib.Grid", axis)
 		}
 		ys, widths := make([]float64, len(line)), make([]float64, len(line)) // the trapezoidal rule
 		for j, at := range line {

@@ -4,7 +4,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
@@ -20,7 +20,7 @@ func (p parts) headJacobians(blocks []network.Block, visit func(rows []int, jaco
 	model, parts, byPatch, byUnknowns := p.Solution.(patch.Model), []*part{}, map[*patch.Patch]*part{}, &part{}
 	for _, b := range blocks {
 		if network.Nonlocal(b.Expr) {
-			panic(bad.Input("a linear head has no kernel for an integral; use a network"))
+			panic(usererror.Input("a linear head has no kernel for an integral; use a network"))
 		}
 		env, jets, first := p.System.Env(model, b.Points, b.Expr), expr.Jets(b.Expr), len(byUnknowns.rows)
 		var slopes [][]float64

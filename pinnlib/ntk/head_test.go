@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/modelparts"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
@@ -24,7 +24,7 @@ func TestKernelOfALinearHeadInWindows(t *testing.T) {
 		own := &patch.Patch{Span: box, Coefficients: floats.Span(make([]float64, basis.Size()), -1, float64(w))}
 		h.Windows = append(h.Windows, &patch.Cell{Box: box, Basis: basis, Patches: []*patch.Patch{own}})
 	}
-	p := parts{inside.Parts{System: h.System, Solution: h}}
+	p := parts{modelparts.Parts{System: h.System, Solution: h}}
 	u := expr.Field(expr.Jet{})
 	blocks := []network.Block{ // The last window has no point.
 		{Expr: expr.New(expr.OpMul, u, expr.Field(expr.Jet{Order: expr.Order{2}})), Points: system.Product([]float64{0.3, 1.1}, []float64{1.7, 0.2, 1.2})},

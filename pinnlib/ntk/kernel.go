@@ -13,11 +13,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/modelparts"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -35,7 +35,7 @@ type Kernel struct {
 
 	sizes   []int
 	weights []float64 // of each block in the loss
-	descent inside.Descent
+	descent modelparts.Descent
 }
 
 // Compute returns the kernel between all the blocks' rows. It is put together layer by layer, and never holds
@@ -69,9 +69,9 @@ func checkSize(rows, factors float64) error {
 	const copies, gib = 3, 1 << 30 // the kernel, its eigenvectors, and the solver's own
 	switch bytes := 8 * (copies*rows*rows + factors); {
 	case rows == 0:
-		return bad.Input("a kernel needs points; give at least one block")
+		return usererror.Input("a kernel needs points; give at least one block")
 	case bytes > maxBytes:
-		return bad.Input("a kernel of %.0f × %.0f needs %.1f GiB with its factors and eigenvectors, and the limit is %d GiB; take fewer points, or only its diagonal",
+		return usererror.Input("a kernel of %.0f × %.0f needs %.1f GiB with its factors and eigenvectors, and the limit is %d GiB; take fewer points, or only its diagonal",
 			rows, rows, bytes/gib, maxBytes/gib)
 	}
 	return nil
@@ -137,7 +137,7 @@ func (p parts) diagonal(b network.Block) []float64 {
 
 func finite(values []float64) []float64 {
 	if slices.ContainsFunc(values, system.NotFinite) {
-		panic(bad.Input("the kernel is not finite; keep the arguments of log, sqrt and / in range at its points"))
+		panic(usererror.Input("the kernel is not finite; keep the arguments of log, sqrt and / in range at its points"))
 	}
 	return values
 }

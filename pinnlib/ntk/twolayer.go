@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
 )
 
@@ -19,12 +19,12 @@ type TwoLayer struct {
 func (t TwoLayer) Features(points mat.Matrix) (features *mat.Dense, err error) {
 	defer engine.Guard(&err)
 	if t.B == nil || points == nil {
-		return nil, bad.Input("the two-layer model needs frequencies and points; give both")
+		return nil, usererror.Input("the two-layer model needs frequencies and points; give both")
 	}
 	m, axes := t.B.Dims()
 	n, columns := points.Dims()
 	if n == 0 || m == 0 || columns != axes {
-		return nil, bad.Input("B is %d × %d and the points are %d × %d; give both some rows, and one column an axis", m, axes, n, columns)
+		return nil, usererror.Input("B is %d × %d and the points are %d × %d; give both some rows, and one column an axis", m, axes, n, columns)
 	}
 	if err := checkSize(float64(n), 3*float64(n)*float64(m)); err != nil {
 		return nil, err

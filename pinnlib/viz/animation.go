@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/whole"
+	"github.com/multiscalepinn/multiscalepinn/internal/atomicfile"
 )
 
 // Animation is figures of one size, shown in turn and over again.
@@ -28,7 +28,7 @@ func (a Animation) Save(path string) error {
 	if err != nil {
 		return fmt.Errorf("saving animation %q: %w", path, err)
 	}
-	return whole.WriteBytes(path, data)
+	return atomicfile.WriteBytes(path, data)
 }
 
 // GIF returns the animation at 150 dots an inch.

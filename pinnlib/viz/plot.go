@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
@@ -84,7 +84,7 @@ type section struct {
 
 func (p Plot) scene(m *pinnlib.Model, animated bool) (*scene, error) {
 	if m == nil {
-		return nil, bad.Input("there is no model to draw; check the error from Solve")
+		return nil, usererror.Input("there is no model to draw; check the error from Solve")
 	}
 	problem := m.Problem()
 	s := &scene{model: m, names: p.Expressions, flow: p.Flow}
@@ -92,7 +92,7 @@ func (p Plot) scene(m *pinnlib.Model, animated bool) (*scene, error) {
 		return nil, err
 	}
 	if p.Flow != [2]string{} && len(s.sides) != 2 {
-		return nil, bad.Input("streamlines need two free axes, and only %s is", s.sides[0].Name)
+		return nil, usererror.Input("streamlines need two free axes, and only %s is", s.sides[0].Name)
 	}
 	if s.fields = len(p.Expressions) == 0 && p.Flow == [2]string{}; s.fields {
 		if s.names = problem.Fields; len(s.sides) == 2 {

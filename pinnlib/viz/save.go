@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/whole"
+	"github.com/multiscalepinn/multiscalepinn/internal/atomicfile"
 )
 
 // Save writes the figure as PNG, SVG or PDF, by the path's extension, creating its folder if need be.
@@ -30,7 +30,7 @@ func (f Figure) Save(path string) error {
 	if err != nil {
 		return fmt.Errorf("saving figure %q: %w", path, err)
 	}
-	return whole.WriteBytes(path, data)
+	return atomicfile.WriteBytes(path, data)
 }
 
 // PNG returns the figure at 150 dots an inch. The same figure always gives the same bytes.

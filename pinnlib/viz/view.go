@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 )
 
@@ -66,20 +66,20 @@ func (s *scene) cut(domain []pinnlib.Axis, at map[string]float64, animated bool)
 		if value, fixed := at[axis.Name]; !fixed {
 			free = append(free, side{Axis: axis, index: a})
 		} else if !(axis.Min-margin <= value && value <= axis.Max+margin) {
-			return bad.Input("%s = %g is outside the domain, which runs from %g to %g", axis.Name, value, axis.Min, axis.Max)
+			return usererror.Input("%s = %g is outside the domain, which runs from %g to %g", axis.Name, value, axis.Min, axis.Max)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(at)) {
 		if !slices.Contains(names, name) {
-			return bad.Input("there is no axis %q; choose from %q", name, names)
+			return usererror.Input("there is no axis %q; choose from %q", name, names)
 		}
 	}
 	time, shown := slices.IndexFunc(free, func(s side) bool { return s.Name == "t" }), min(len(free), 2)
 	switch {
 	case animated && (time < 0 || len(free) < 2):
-		return bad.Input("an animation needs t and one more axis that are not fixed")
+		return usererror.Input("an animation needs t and one more axis that are not fixed")
 	case len(free) == 0:
-		return bad.Input("every axis is fixed, which leaves nothing to draw")
+		return usererror.Input("every axis is fixed, which leaves nothing to draw")
 	case time >= 0 && (animated || len(free) > 2):
 		free, shown = slices.Concat(free[:time], free[time+1:], free[time:time+1]), min(len(free)-1, 2)
 	}

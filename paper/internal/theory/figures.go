@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/viz"
 )
 
@@ -33,7 +33,7 @@ func Figure(ctx context.Context, number int) (viz.Figure, error) {
 	case 7:
 		return fitFigure(ctx, sparse, 10, []int{1, 3, 10, 1000})
 	}
-	return viz.Figure{}, bad.Input("section 3 has no figure %d; choose from 2 to 7", number)
+	return viz.Figure{}, usererror.Input("section 3 has no figure %d; choose from 2 to 7", number)
 }
 
 const networkNote = "Fourier feature network, 4 × 100, tanh; σ in cycles over the domain; seed 0."

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/modelparts"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -25,8 +25,8 @@ func TestStepsMatchAdamOnTheHost(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var start inside.Parts
-	result, err := pinnlib.Solve(t.Context(), p, pinnlib.Options{ObserveEvery: 1000, Observe: func(m *pinnlib.Model) error { start = inside.Of(m); return nil }})
+	var start modelparts.Parts
+	result, err := pinnlib.Solve(t.Context(), p, pinnlib.Options{ObserveEvery: 1000, Observe: func(m *pinnlib.Model) error { start = modelparts.Of(m); return nil }})
 	if err != nil {
 		t.Fatal(err)
 	}

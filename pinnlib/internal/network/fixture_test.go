@@ -8,7 +8,7 @@ import (
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/modelparts"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/network"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
@@ -64,7 +64,7 @@ func started(t *testing.T, backend, problem string, table *dataset.Table) (netwo
 	if err != nil {
 		t.Fatal(err)
 	}
-	parts := inside.Of(model)
+	parts := modelparts.Of(model)
 	fit := parts.Solution.(network.Fit)
 	fit.Offset, fit.Scale = []float64{0.4, -1}, []float64{2, 0.5}
 	return fit, parts.System

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/multiscalepinn/multiscalepinn/internal/whole"
+	"github.com/multiscalepinn/multiscalepinn/internal/atomicfile"
 )
 
 // Version is the format that Write makes, and the newest that Read opens.
@@ -39,7 +39,7 @@ func Write(path string, header any, arrays map[string][]float64) error {
 			entries[name+".f32"] = convert[float32](values)
 		}
 	}
-	return whole.Write(path, func(w io.Writer) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
 		archive := zip.NewWriter(w)
 		for _, name := range slices.Sorted(maps.Keys(entries)) {
 			entry, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})

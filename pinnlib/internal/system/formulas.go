@@ -1,7 +1,7 @@
 package system
 
 import (
-	"github.com/multiscalepinn/multiscalepinn/internal/bad"
+	"github.com/multiscalepinn/multiscalepinn/internal/usererror"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 )
 
@@ -35,7 +35,7 @@ func (f Formulas) Jets(points Points, jets []expr.Jet) map[expr.Jet][]float64 {
 		for a, count := range jet.Order {
 			for range count {
 				if e, err = e.Along(a); err != nil {
-					panic(bad.Mark(err))
+					panic(usererror.Mark(err))
 				}
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/inside"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/modelparts"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
@@ -31,7 +31,7 @@ func Parse(t testing.TB, text string) Problem {
 	if err != nil {
 		t.Fatal(err)
 	}
-	parts := inside.Of(m)
+	parts := modelparts.Of(m)
 	problem := Problem{System: parts.System}
 	if formula, ok := p.Exact[parts.System.Fields[0]]; ok {
 		e, err := parts.Parse(formula)

@@ -1,5 +1,5 @@
-// Package bad marks the errors that a caller can mend, without changing their text.
-package bad
+// Package usererror marks the errors that a caller can mend, without changing their text.
+package usererror
 
 import (
 	"errors"

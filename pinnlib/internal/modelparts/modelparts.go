@@ -1,5 +1,5 @@
-// Package inside lets pinnlib's own packages reach into a model without widening the public API.
-package inside
+// Package modelparts lets pinnlib's own packages reach into a model without widening the public API.
+package modelparts
 
 import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/engine"
