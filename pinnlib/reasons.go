@@ -176,7 +176,7 @@ func (j *judgement) shortfalls(objected bool, until *float64) (findings []findin
 		findings[0].text = strings.TrimSpace(findings[0].text + " The automatic path would give more digits.")
 	case e.Halted == adapt.NoMemory:
 		add(reasonMemory, "Finer patches would need more than the %.1f GB allowed. Accept a larger tolerance, or solve a smaller domain.", adapt.MaxBytes/1e9)
-	case j.errors == nil:
+	case j.errors == nil && e.Halted == "":
 		findings[0].text = "The fields were fitted to the grid of data alone, and the unknowns then to the equations."
 	case len(j.network.Features) > 0:
 		findings[0].text = strings.TrimSpace(findings[0].text + " Raise the degrees of the features, or leave them out.")

@@ -74,7 +74,7 @@ func (m *Model) errors() []float64 {
 		errors, _ = estimate.Errors(m.system, m.solution, a)
 	}
 	for f := range errors {
-		errors[f] = max(errors[f], a.Unmet)
+		errors[f] = max(errors[f], a.Unmet, a.Rounding)
 	}
 	return errors
 }
@@ -123,6 +123,7 @@ func (j *judgement) accurate() bool {
 }
 
 func (j *judgement) headline(objections []finding) string {
+	const noiseLimits = "The noise of the data leaves fewer digits than that."
 	field := ""
 	if len(j.errors) > 1 {
 		field = " in " + j.system.Fields[slices.Index(j.errors, j.worst)]
@@ -135,8 +136,10 @@ func (j *judgement) headline(objections []finding) string {
 	case j.errors == nil:
 		return "Not converged: its error could not be estimated."
 	case j.accurate() && j.noisy():
-		return fmt.Sprintf("Converged: the equations are solved to an estimated error of %.0e%s. The noise of the data, not that, "+
-			"sets the digits that can be trusted.", j.worst, field)
+		return fmt.Sprintf("Converged: the equations are solved to an estimated error of %.0e%s. %s", j.worst, field, noiseLimits)
+	case j.worst < approximateBelow && j.noisy():
+		return fmt.Sprintf("Approximate: the equations are solved to an estimated error of %.0e%s, above the tolerance of %.2g. %s",
+			j.worst, field, j.tolerance, noiseLimits)
 	case j.accurate():
 		return fmt.Sprintf("Converged: the estimated error is %.0e%s, so %s can be trusted.", j.worst, field, digitsText(j.worst))
 	case j.worst < approximateBelow:
@@ -192,10 +195,10 @@ func (j *judgement) worstData() int {
 	return worst
 }
 
-// noisy reports whether some data are missed by far more than the fields' error explains.
+// noisy reports whether some data are missed by far more than the fields' error explains, or than rounding would.
 func (j *judgement) noisy() bool {
 	worst := j.worstData()
-	return worst >= 0 && j.check.Relative(worst) > 100*j.worst
+	return worst >= 0 && j.check.Relative(worst) > 10*max(j.worst, 1e-13)
 }
 
 func (j *judgement) misfit() []string {

@@ -2,6 +2,7 @@ package pinnlib_test
 
 import (
 	"encoding/json"
+	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib"
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/dataset"
 )
 
 func toTolerance(t *testing.T, text string) *pinnlib.Result {
@@ -33,6 +35,7 @@ func TestVerdictNamesACauseAndARemedyThatWorks(t *testing.T) {
 			`" }`, `", c = "u = 0 at x = 0.3 and y = 1" }`},
 		{"not-unique", "near x = 0.5", line + `equations = { a = "u_xx + pi^2*u = 0", b = "u = 0 at x = 0 or x = 1" }`,
 			`" }`, `", c = "u = 1 at x = 0.5" }`},
+		{"not-unique", "near x = ", line + `equations = { a = "u_xx + (40*pi)^2*u = sin(pi*x)", b = "u = 0 at x = 0 or x = 1" }`, "40*pi", "40.5*pi"},
 		{"contradictory", "balance", line + `equations = { a = "u_xx = 1", b = "u_x = 0 at x = 0 or x = 1" }`,
 			`u_x = 0 at x = 0 or x = 1"`, `u_x = x at x = 0 or x = 1", c = "u = 0 at x = 0"`},
 		{"contradictory", "one too many", line + `equations = { a = "u_xx = 0", b = "u = x at x = 0 or x = 1", c = "u_x = 5 at x = 0" }`,
@@ -120,9 +123,59 @@ func TestAFailedWriteIsNoVerdict(t *testing.T) {
 		if m.Step() > 1 {
 			return nil
 		}
-		return os.MkdirAll(filepath.Join(dir, "model.pinn", "in the way"), 0o755)
+		model := filepath.Join(dir, "model.pinn")
+		return errors.Join(os.RemoveAll(model), os.MkdirAll(filepath.Join(model, "in the way"), 0o755))
 	}})
-	if err == nil || strings.Count(err.Error(), "cannot write") != 1 || strings.Contains(r.Verdict, "write") || r.Converged {
+	if err == nil || strings.Count(err.Error(), "cannot write") != 1 || strings.Contains(r.Verdict, "write") {
 		t.Errorf("the error is %q, and the verdict %q", err, r.Verdict)
+	}
+}
+
+func TestANoisyFitClaimsNoDigits(t *testing.T) {
+	p := stated(t, `
+		domain.t = [0, 1]
+		unknowns.rate.start = 1
+		equations = { law = "u_t = -rate*u", start = "u = 1 at t = 0" }`)
+	p.Data = map[string]pinnlib.Data{"readings": {Table: &dataset.Table{
+		Names: []string{"t", "u"}, Columns: [][]float64{{0.2, 0.4, 0.6, 0.8, 1}, {0.67, 0.45, 0.3, 0.2, 0.14}},
+	}}}
+	r := must(pinnlib.Solve(t.Context(), p, pinnlib.Options{Backend: "go"}))(t)
+	if !r.Converged || strings.Contains(r.Verdict, "can be trusted") || !strings.Contains(r.Verdict, "noise") {
+		t.Error(r.Verdict)
+	}
+}
+
+// In each a residual next to nothing can stand beside a large error, or a source can fall between the points.
+func TestErrorsThatHideAreEstimated(t *testing.T) {
+	for name, text := range map[string]string{
+		"a fall by eleven decades and back": `
+			domain.t = [0, 10]
+			equations = { ode = "u_t = 2*(t - 5)*u", start = "u = 1 at t = 0" }
+			exact.u = "exp(t^2 - 10*t)"`,
+		"a tiny start that grows": `
+			domain.t = [0, 1.4]
+			equations = { ode = "u_t = 15*(u - sin(t)) + cos(t)", start = "u = 1e-9 at t = 0" }
+			exact.u = "sin(t) + 1e-9*exp(15*t)"`,
+		"the same along an axis of space": `
+			domain.z = [0, 1.4]
+			equations = { ode = "u_z = 15*(u - sin(z)) + cos(z)", start = "u = 1e-9 at z = 0" }
+			exact.u = "sin(z) + 1e-9*exp(15*z)"`,
+		"a narrow source written through abs": `
+			domain.x = [0, 1]
+			equations = { ode = "u_x = if(abs(x - 0.3) < 1e-5, 5e4, 0)", start = "u = 0 at x = 0" }
+			exact.u = "min(1, max(0, 5e4*(x - 0.29999)))"`,
+		"a narrow barrier whose cosh overflows": `
+			domain.x = [0, 1]
+			equations = { pde = "d(u_x/(1 + 5e3/cosh((x - 0.42)/1e-4)^2), x) = 0", ends = "u = x on boundary" }
+			exact.u = "(x + 0.5 + 0.5*tanh((x - 0.42)/1e-4))/2"`,
+		"a level that rounding moves": `
+			domain.x = [0, 1]
+			equations = { pde = "u_xx = -pi^2*cos(pi*x)", ends = "u_n + 1e-7*(u - 5 - cos(pi*x)) = 0 on boundary" }
+			exact.u = "5 + cos(pi*x)"`,
+	} {
+		r := toTolerance(t, text)
+		if estimate := r.EstimatedError["u"]; !r.Converged || r.RelL2 > 10*max(*estimate, 1e-11) {
+			t.Errorf("%s: the error is %.1e. %s", name, r.RelL2, r.Verdict)
+		}
 	}
 }

@@ -55,6 +55,8 @@ type attempt struct {
 	amplification [2]float64  // of the residual in the fields, in the model's space and the rich one
 	mode          *patch.Cell // the change that the equations feel least
 	free          bool        // they do not feel it at all
+	// rounding is the relative error that the rounding of the terms may cause.
+	rounding float64
 }
 
 // newtonMargin is how far below the expected error Newton's method goes.
@@ -142,6 +144,9 @@ func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton
 	if t.inherited != nil {
 		a.total = linear.Step(linear.Inherited(t.inherited))
 		floats.Add(a.total, a.correction)
+	}
+	if !t.marched && !s.System.HasData() {
+		a.rounding = min(relativeSize(linear, linear.Step(linear.Rounding()), a.units), 1)
 	}
 	a.totals = rich.Measure(a.total).RMS()
 	a.shares = attribute(linear, defect, a, max(t.accuracy/newtonMargin, s.aim()), !t.marched)

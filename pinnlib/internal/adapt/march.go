@@ -322,7 +322,7 @@ func (s *Solver) endPass(halted Cause) (improved bool) {
 		improved = s.offer(p.answer(s.System))
 	}
 	// A goal may be met with much to spare, so only a strict one can show that nothing more is to be had.
-	gained := s.Best.Worst() < before/2 || p.Goal > noiseBelow
+	gained := s.Best.Worst() < before/2 || p.Goal > noiseBelow || s.Best.Worst() > unresolvedAbove
 	if s.Halted = halted; halted == "" && s.Best.Worst() > s.aim() && (!gained || p.Goal <= leastGoal || p.Free != nil) && s.Basis == nil {
 		s.Halted = Stalled
 	}

@@ -111,6 +111,8 @@ type Answer struct {
 	Errors  []float64      `json:"errors,omitempty"`
 	Units   []float64      `json:"units,omitempty"`
 	Moments newton.Moments `json:"moments"`
+	// Rounding is the relative error that the rounding of the equations' own terms may cause, which no correction sees.
+	Rounding float64 `json:"rounding,omitempty"`
 	// Growth is the worst relative error in each window that was solved. Any window beyond holds a constant.
 	Growth []float64 `json:"growth,omitempty"`
 	// Unmet is the part of the residual that no correction removes, if that outweighs the correction.
@@ -119,7 +121,7 @@ type Answer struct {
 	Free *patch.Cell `json:"free,omitempty"`
 	// Unseen is set if a known function has features too narrow or too many to be given their points.
 	Unseen bool `json:"unseen,omitempty"`
-	// Spot is the centre of a tiny patch that most of the error comes from, if there is one.
+	// Spot is where a tiny patch lies that most of the error comes from, if there is one.
 	Spot []float64 `json:"spot,omitempty"`
 	// DataWeight is that of the data's rows, and Noisy is set if finer patches would fit only their noise.
 	Noisy      bool    `json:"noisy,omitempty"`

@@ -222,7 +222,7 @@ func (a *attempt) answer(s *Solver) *Answer {
 	correction := a.rich.Model(a.total)
 	answer := &Answer{
 		Windows: a.model.Windows, Unknowns: a.model.Unknowns, Corrections: correction.Windows, Shifts: correction.Unknowns,
-		Units: a.units, Moments: a.moments, Unmet: a.unmet(), Noisy: a.noisy,
+		Units: a.units, Moments: a.moments, Unmet: a.unmet(), Noisy: a.noisy, Rounding: a.rounding,
 	}
 	for _, e := range a.errors {
 		answer.Errors = append(answer.Errors, min(max(e*a.saturation(), leastError), math.MaxFloat32))
@@ -233,7 +233,13 @@ func (a *attempt) answer(s *Solver) *Answer {
 			answer.Spot = nil
 			break
 		}
-		answer.Spot = append(answer.Spot, (low+box.High[axis])/2)
+		at := (low + box.High[axis]) / 2
+		for _, end := range []float64{low, box.High[axis]} {
+			if end == whole.Low[axis] || end == whole.High[axis] || slices.Contains(s.landmarks.planes[axis], end) {
+				at = end
+			}
+		}
+		answer.Spot = append(answer.Spot, at)
 	}
 	return answer
 }

@@ -203,6 +203,10 @@ func New(op Op, args ...*Expr) *Expr {
 		return New(OpNeg, b)
 	case op == OpPow && b.Is(0):
 		return Number(1)
+	case op == OpDiv && b.Op == OpCosh: // Far from its peak cosh overflows, and a derivative would be Inf/Inf.
+		return New(OpMul, a, New(OpSech, b.Args[0]))
+	case op == OpDiv && b.Op == OpPow && b.Args[0].Op == OpCosh:
+		return New(OpMul, a, New(OpPow, New(OpSech, b.Args[0].Args[0]), b.Args[1]))
 	}
 	return node(op, args)
 }

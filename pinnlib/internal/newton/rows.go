@@ -57,6 +57,21 @@ func (l *Linear) Defect(x []float64) Rows {
 	})
 }
 
+// Rounding is a right side of the size of the rounding in the terms of the equations and conditions.
+func (l *Linear) Rounding() Rows {
+	const ulp = 0x1p-52
+	return l.rowsOf(func(g *group, own scaled) []float64 {
+		if g.kind > conditionRows || own.factor == 0 {
+			return nil
+		}
+		values, rng := make([]float64, len(g.roots)), system.Stream(uint64(g.lightAt), system.ForChecking, 2)
+		for i := range values {
+			values[i] = ulp * rng.NormFloat64() / own.factor
+		}
+		return values
+	})
+}
+
 // atRest is a group's residual where all fields are zero.
 func (s *Space) atRest(env expr.Env, g *group) []float64 {
 	rest := *g.sample
