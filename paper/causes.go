@@ -12,7 +12,7 @@ import (
 // The scorecard's tables on why a claim is missed.
 
 // smallSigmas are those below figure 10's, for the range in which figure 11 holds.
-var smallSigmas = []float64{0.0625, 0.125, 0.25, 0.5}
+var smallSigmas = []float64{0.125, 0.25, 0.5}
 
 // oneScale tests figure 11's claim that a network has one of "slow" and "fast", and lacks the other.
 func oneScale(m Measures, has, lacks string) (ours string, holds bool) {
@@ -22,7 +22,7 @@ func oneScale(m Measures, has, lacks string) (ours string, holds bool) {
 }
 
 func (s shelf) smallSigmaTable() (string, error) {
-	rows := [][]string{{"Poisson, one tower", "learns", "the slow scale alone"}}
+	rows := [][]string{{"Poisson, one tower, seed 0", "learns", "the slow scale alone"}}
 	add := func(label, name string) error {
 		m, err := s.measuresOf(name)
 		if err == nil {
@@ -35,11 +35,7 @@ func (s shelf) smallSigmaTable() (string, error) {
 	for _, sigma := range append(slices.Clone(smallSigmas), 1) {
 		errs = append(errs, add(sigmaLabel(sigma), sweepName("poisson", sigma)+"-seed0"))
 	}
-	for _, r := range s.runs {
-		if r.among("poisson-code-sigma1") {
-			errs = append(errs, add(fmt.Sprint("σ = 1 in the code's conventions, seed ", r.seed), r.name))
-		}
-	}
+	errs = append(errs, add("σ = 1 in the code's conventions", "poisson-code-sigma1"))
 	return markdown(rows...), errors.Join(errs...)
 }
 
@@ -110,12 +106,12 @@ func (s shelf) plainTable() (string, error) {
 	return s.sameStepTable(partingStep,
 		labelled{"gray-scott-baseline", "figure 18, on x and y"},
 		labelled{"gray-scott-baseline-harmonics", "the same, on their first harmonics"},
-		labelled{"gray-scott-plain", "figure 18b, on the first harmonics"},
-		labelled{"gray-scott-plain-coordinates", "the same, on x and y"})
+		labelled{"gray-scott-plain", "figure 18b, on the first harmonics"})
 }
 
 func (s shelf) earlyRatesTable() (string, error) {
-	return s.sameStepTable(6000,
+	const shortest = 1800 // of these runs' records
+	return s.sameStepTable(shortest,
 		labelled{"gray-scott", "printed, σ = 30"},
 		labelled{"gray-scott-sigma16.5", "printed, in the code's units: σ = 16.5"},
 		labelled{"gray-scott-three-scales", "the code's three scales"},

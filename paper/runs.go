@@ -52,7 +52,7 @@ func experiments() []experiment {
 	for _, sigma := range smallSigmas {
 		all = append(all, experiment{sweepName("poisson", sigma), "poisson", 1, single(sigma), false, 1})
 	}
-	all = append(all, experiment{"poisson-code-sigma1", "poisson", 3, func(p *pinnlib.Problem) {
+	all = append(all, experiment{"poisson-code-sigma1", "poisson", 1, func(p *pinnlib.Problem) {
 		single(0.55)(p)
 		p.Network.Depth, p.Network.BiasStd = 1, 1
 	}, false, 0.5})
@@ -91,10 +91,6 @@ func experiments() []experiment {
 			baseline(p)
 			p.Periodic, p.Training.Steps = []string{"x", "y"}, partingStep
 		}, false, 45},
-		{"gray-scott-plain-coordinates", "gray-scott", 1, func(p *pinnlib.Problem) {
-			plain(p)
-			p.Periodic, p.Training.Steps = nil, partingStep
-		}, false, 60},
 		{"gray-scott-plain", "gray-scott", 1, plain, true, 60},
 		{"poisson-deep", "poisson", 1, func(p *pinnlib.Problem) {
 			plain(p)
