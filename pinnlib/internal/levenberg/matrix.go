@@ -43,10 +43,12 @@ func (m *machine) kernel(params []float64, r rows) []float64 {
 	})
 	n := len(r.weights)
 	kernel := make([]float64, n*n)
-	for i, a := range all {
+	work := make([]float64, len(all))
+	engine.Parallel(len(all), func(i int) { // One product of tiles is too small to share among cores.
+		a := all[i]
 		for _, b := range all[:i+1] {
 			if m.stop() {
-				return kernel
+				return
 			}
 			dims := slices.Concat(a.dims, b.dims)
 			program := m.Engine.Cached(fmt.Sprint("rows' kernel", dims), func() *engine.Program {
@@ -62,10 +64,11 @@ func (m *machine) kernel(params []float64, r rows) []float64 {
 				copy(kernel[(a.from+row)*n+b.from:], block[row*b.Points:][:b.count])
 			}
 			for k, d := range a.dims {
-				m.work += 2 * float64(d[0]*d[1]*d[2]) * float64(b.dims[k][0]*b.dims[k][1])
+				work[i] += 2 * float64(d[0]*d[1]*d[2]) * float64(b.dims[k][0]*b.dims[k][1])
 			}
 		}
-	}
+	})
+	m.work += floats.Sum(work)
 	return kernel
 }
 

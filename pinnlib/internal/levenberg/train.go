@@ -73,7 +73,7 @@ type Trainer struct {
 	// MaxSteps and MaxWork are limits, unless zero.
 	MaxSteps int
 	MaxWork  float64
-	// Stop is asked many times a second. Once it says so, the step in progress is dropped.
+	// Stop is asked many times a second, and from several goroutines. Once it says so, the step in progress is dropped.
 	Stop func() bool
 	// Report is called after every step, with a check if a round has ended. An error ends the training.
 	Report func(*system.Check) error
