@@ -110,8 +110,8 @@ func (s shelf) plainTable() (string, error) {
 }
 
 func (s shelf) earlyRatesTable() (string, error) {
-	const shortest = 1800 // of these runs' records
-	return s.sameStepTable(shortest,
+	const settled = 10_200 // By this step the rates have fallen from their start.
+	return s.sameStepTable(settled,
 		labelled{"gray-scott", "printed, σ = 30"},
 		labelled{"gray-scott-sigma16.5", "printed, in the code's units: σ = 16.5"},
 		labelled{"gray-scott-three-scales", "the code's three scales"},

@@ -85,7 +85,7 @@ func experiments() []experiment {
 		{"gray-scott-three-scales", "gray-scott", 1, func(p *pinnlib.Problem) { // As the authors' code has it.
 			p.Network.Embeddings[0].Sigmas, p.Network.Embeddings[1].Sigmas = []float64{0.55, 5.5, 27.5}, []float64{0.55}
 			p.Periodic, p.Network.Depth, p.Network.Normalize, p.Network.BiasStd = nil, 6, true, 1
-		}, false, 150},
+		}, false, 250},
 		{"gray-scott-baseline", "gray-scott", 1, baseline, true, 45},
 		{"gray-scott-baseline-harmonics", "gray-scott", 1, func(p *pinnlib.Problem) {
 			baseline(p)
