@@ -158,3 +158,14 @@ func FuzzLoadModel(f *testing.F) {
 		loadsOrRefuses(t, path, repacked(t, entries, "header.json", header))
 	})
 }
+
+// The first release was interrupted at its ninth step.
+func TestAnAutomaticRunOfTheFirstReleaseGoesOnFromItsModel(t *testing.T) {
+	const from = "testdata/automatic-run-v1"
+	p, dir := must(pinnlib.ReadProblem(filepath.Join(from, "problem.toml")))(t), t.TempDir()
+	writeFile(t, filepath.Join(dir, "model.pinn"), must(os.ReadFile(filepath.Join(from, "model.pinn")))(t))
+	p.Training.Tolerance = 1e-4
+	if r := solve(t, p, onGo(dir)); !r.Converged || r.Steps <= 9 || r.RelL2 > 1e-4 {
+		t.Error(r)
+	}
+}

@@ -55,7 +55,8 @@ type attempt struct {
 	amplification [2]float64  // of the residual in the fields, in the model's space and the rich one
 	mode          *patch.Cell // the change that the equations feel least
 	free          bool        // they do not feel it at all
-	// rounding is the relative error that the rounding of the terms may cause.
+	// rounding is the relative error that the rounding of the terms may cause. It is left at zero on a graded tree,
+	// whose tiny patches are scaled for terms far larger than they hold.
 	rounding float64
 }
 
@@ -145,12 +146,11 @@ func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton
 		a.total = linear.Step(linear.Inherited(t.inherited))
 		floats.Add(a.total, a.correction)
 	}
-	if !t.marched && !s.System.HasData() {
+	if a.graded = s.graded(t.tree); !a.graded && !t.marched && !s.System.HasData() {
 		a.rounding = min(relativeSize(linear, linear.Step(linear.Rounding()), a.units), 1)
 	}
 	a.totals = rich.Measure(a.total).RMS()
 	a.shares = attribute(linear, defect, a, max(t.accuracy/newtonMargin, s.aim()), !t.marched)
-	a.graded = s.graded(t.tree)
 	if a.excesses = s.excesses(linear, a.model.Windows[0]); t.probed {
 		a.probe(linear, t.inDoubt)
 	}
