@@ -27,7 +27,7 @@ const scaledPrefix, scaledTolerance = "side=", 1e-6
 // printScaling solves one problem on ever larger squares, and fits powers of the number of coefficients to the costs.
 func printScaling(ledger *ledger, sides []string, limit time.Duration) error {
 	if len(sides) == 0 {
-		sides = []string{"4", "9.5", "24"}
+		sides = []string{"2.5", "7", "17.5"}
 	}
 	printHeader("side", "coefficients", "error", "estimate", "seconds", "CPU seconds", "MB", "verdict")
 	var sizes, seconds, cpuSeconds, megabytes []float64 // their logarithms
