@@ -52,7 +52,10 @@ func trimEmpty(cells []string) []string {
 }
 
 // unit matches a cell that does not start as a number does, or starts as "1/s" and "10^3 Pa" do.
-var unit = regexp.MustCompile(`^(-+$|1/\D|10\^|[^-+\x{2212}.,\d])`)
+var unit = regexp.MustCompile(`^(-+$|1/\D|10\^|[^-+\x{2212}.,\p{Nd}])`)
+
+// qualified matches a cell that ends in a number of its own, as "about 2" and "<0.1" do, and "m2" does not.
+var qualified = regexp.MustCompile(`[\s~<>=≈$'][-+.,]*\d[\d.,]*$`)
 
 // areUnits reports whether the cells in use are units, and cannot be a point with one slip in it:
 // some axis has no number, and the only number is 1, in no more cells than have words.
@@ -70,7 +73,7 @@ func (s *cellRows) areUnits(cells []string) bool {
 		case cell == "1":
 			ones++
 			continue
-		case err != nil && unit.MatchString(cell):
+		case err != nil && unit.MatchString(cell) && !qualified.MatchString(cell):
 			words++
 		case err != nil || !math.IsNaN(v):
 			return false

@@ -110,6 +110,8 @@ var refusals = map[string]string{
 	"x,t,u\n1,1,oops\n4,5,6\n":         `line 2: column u: "oops"`,
 	"x,t,u\n0.1O,s,K\n4,5,6\n":         `line 2: column x: "0.1O"`,
 	"x,t,u\nm,2,K\n4,5,6\n":            `line 2: column x: "m"`,
+	"x,t,u\nabout 0,,1\n4,5,6\n":       `line 2: column x: "about 0"`,
+	"x,t,u\n０,,1\n4,5,6\n":             `line 2: column x: "０"`,
 	"x,t,u\n1,2,3\nm,s,K\n":            `line 3: column x: "m"`,
 	"\"x\n(m)\",t,u\n1,2,3\n1,,3\n":    "line 4: column t",
 	"% x,t,Point 1, left,u\n1,2,3,4\n": "4 cells under a header of 5",
