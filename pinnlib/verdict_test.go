@@ -168,6 +168,15 @@ func TestErrorsThatHideAreEstimated(t *testing.T) {
 			domain.x = [0, 1]
 			equations = { pde = "d(u_x/(1 + 5e3/cosh((x - 0.42)/1e-4)^2), x) = 0", ends = "u = x on boundary" }
 			exact.u = "(x + 0.5 + 0.5*tanh((x - 0.42)/1e-4))/2"`,
+		"a load on a ten-thousandth of a beam": `
+			domain.x = [0, 10]
+			exact.u = "(10*x^4 + 1e6*(max(x - 4, 0)^4 - max(x - 4.001, 0)^4))/24/2e7"
+			[equations]
+			pde = "2e7*u_xxxx = 10 + if(4 < x < 4.001, 1e6, 0)"
+			level = "u = 0 at x = 0"
+			slope = "u_x = 0 at x = 0"
+			moment = "u_xx = 0 at x = 0"
+			shear = "u_xxx = 0 at x = 0"`,
 		"a level that rounding moves": `
 			domain.x = [0, 1]
 			equations = { pde = "u_xx = -pi^2*cos(pi*x)", ends = "u_n + 1e-7*(u - 5 - cos(pi*x)) = 0 on boundary" }
