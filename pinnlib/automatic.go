@@ -157,11 +157,8 @@ func (r *run) adopt(e *evidence, improved, ended bool) error {
 		return nil
 	}
 	const historyPoints = 256
-	losses := r.system.Check(r.Result.Model.solution, historyPoints, system.Stream(r.Seed, system.ForChecking, 0), nil).RMS
-	for i, rms := range losses {
-		losses[i] = rms * rms
-	}
-	r.record(r.Result.Model, losses, nil)
+	check := r.system.Check(r.Result.Model.solution, historyPoints, system.Stream(r.Seed, system.ForChecking, 0), nil)
+	r.record(r.Result.Model, check.Losses(), nil)
 	return r.observe(r.Result.Model)
 }
 

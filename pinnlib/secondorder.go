@@ -133,10 +133,6 @@ func (l *leader) offer(check *system.Check) error {
 		return nil
 	}
 	l.score, l.Result.Model = score, l.model(fit, state.Network, state.Steps)
-	losses := make([]float64, len(check.RMS))
-	for i, rms := range check.RMS {
-		losses[i] = rms * rms
-	}
-	l.record(l.Result.Model, losses, nil)
+	l.record(l.Result.Model, check.Losses(), nil)
 	return l.observe(l.Result.Model)
 }

@@ -42,8 +42,8 @@ type attempt struct {
 	// better is the model plus its own correction, and total the correction with the inherited error.
 	better, correction, total []float64
 	units                     []float64
-	// errors is the relative size of the correction in each field, and totals the root mean square of total.
-	errors, totals []float64
+	// errors is the relative size of the correction in each field.
+	errors []float64
 	// shares splits the error among the leaves whose residuals cause it.
 	shares []float64
 	// The misfits before and after the correction.
@@ -149,7 +149,6 @@ func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton
 	if a.graded = s.graded(t.tree); !a.graded && !t.marched && !s.System.HasData() {
 		a.rounding = min(relativeSize(linear, linear.Step(linear.Rounding()), a.units), 1)
 	}
-	a.totals = rich.Measure(a.total).RMS()
 	a.shares = attribute(linear, defect, a, max(t.accuracy/newtonMargin, s.aim()), !t.marched)
 	if a.excesses = s.excesses(linear, a.model.Windows[0]); t.probed {
 		a.probe(linear, t.inDoubt)

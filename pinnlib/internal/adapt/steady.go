@@ -77,7 +77,7 @@ func (s *Solver) refine(ctx context.Context) error {
 		return err
 	case a.rich == nil:
 		if s.Halted = NoMemory; s.Best == nil {
-			progress.Improved = s.offer(&Answer{Windows: a.model.Windows, Unknowns: a.model.Unknowns, Moments: a.moments})
+			progress.Improved = s.offer(a.unestimated())
 		}
 	default:
 		plan := s.refined(ctx, a, s.nextGoal(a))
@@ -133,7 +133,7 @@ func (s *Solver) advance(st *Steady, a *attempt, tree *patch.Cell) bool {
 	if st.Suspicions++; !a.suspect() {
 		st.Suspicions = 0
 	}
-	if st.Free == nil && (a.free || st.Suspicions >= mostSuspicions && a.amplification[1] > doubtfulAmplification) {
+	if st.Free == nil && a.provesFree(st.Suspicions) {
 		st.Free, st.FreeSince, st.Suspicions = a.mode, s.Steps, 0
 		if s.Basis == nil {
 			st.Suspicions = 1
@@ -199,7 +199,7 @@ func (s *Solver) givesUp(st *Steady, a *attempt) bool {
 func (s *Solver) retreat(st *Steady, a *attempt) bool {
 	first := s.Best == nil && a != nil
 	if first {
-		s.offer(&Answer{Windows: a.model.Windows, Unknowns: a.model.Unknowns, Moments: a.moments})
+		s.offer(a.unestimated())
 	} else {
 		s.Steps++
 	}
@@ -213,6 +213,11 @@ func (s *Solver) retreat(st *Steady, a *attempt) bool {
 		s.Halted = Diverged
 	}
 	return first
+}
+
+// unestimated is the answer of an attempt that has no correction.
+func (a *attempt) unestimated() *Answer {
+	return &Answer{Windows: a.model.Windows, Unknowns: a.model.Unknowns, Moments: a.moments}
 }
 
 // tinyPatch is the share of the domain's length below which a patch marks a spot.

@@ -66,6 +66,11 @@ func (a *attempt) suspect() bool {
 	return !a.graded && a.amplification[1] > suspectAbove && a.amplification[1] > suspectGrowth*a.amplification[0]
 }
 
+// provesFree reports whether a free change is certain, after so many suspicions in a row.
+func (a *attempt) provesFree(suspicions int) bool {
+	return a.free || suspicions >= mostSuspicions && a.amplification[1] > doubtfulAmplification
+}
+
 // gradedBelow is the share of the domain's length under which a patch blurs the test.
 const gradedBelow = 1e-3
 

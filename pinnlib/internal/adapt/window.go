@@ -37,7 +37,7 @@ func (s *Solver) judgeWindow(ctx context.Context, p *Pass, t task, a *attempt) C
 	if p.Suspicions++; !a.suspect() {
 		p.Suspicions = 0
 	}
-	if t.probed && (a.free || p.Suspicions >= mostSuspicions && a.amplification[1] > doubtfulAmplification) {
+	if t.probed && a.provesFree(p.Suspicions) {
 		if p.Free = a.mode; s.Basis == nil {
 			p.Tree, p.Length = s.firstTree(), s.System.Axes[s.time].Length()
 			return ""
@@ -98,8 +98,8 @@ func (s *Solver) shortening(p *Pass, ratio float64) float64 {
 }
 
 func (s *Solver) accept(p *Pass, a *attempt) {
-	squares := make([]float64, len(a.totals))
-	for f, total := range a.totals {
+	squares := make([]float64, len(a.errors))
+	for f, total := range a.rich.Measure(a.total).RMS() {
 		own := a.errors[f] * a.units[f] * (a.saturation() - 1)
 		squares[f] = min(math.Pow(math.Hypot(total, own), 2)*a.moments.Volume, math.MaxFloat64/1e9)
 	}

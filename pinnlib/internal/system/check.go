@@ -26,6 +26,9 @@ type Check struct {
 	Means []float64 // of each field
 }
 
+// Losses is the mean square of each term's residual.
+func (c Check) Losses() []float64 { return floats.MulTo(make([]float64, len(c.RMS)), c.RMS, c.RMS) }
+
 // Relative is a term's residual free of units: 0 is exact, and 1 is no better than a guess.
 func (c Check) Relative(term int) float64 { return relative(c.RMS[term], c.Scale[term]) }
 
