@@ -34,7 +34,8 @@ func allenCahn(points, stepsPerTime int) sample {
 			weights = append(weights, spacing*float64(level*level))
 		}
 	}
-	return sample{mat.NewDense(len(values), 2, coordinates), weights, map[string][]float64{"u": values}}
+	at := mat.NewDense(len(values), 2, coordinates)
+	return sample{points: at, weights: weights, values: map[string][]float64{"u": values}}
 }
 
 // allenCahnStart is the k-th coefficient of x² cos πx.

@@ -1,6 +1,6 @@
 // Command accuracy scores the automatic path, and prints Markdown tables. Run it from the repository's root.
 //
-//	go run ./bench/accuracy [-seeds 0,1,2] [-time 60s] [-method gauss-newton] [NAME|SET...]
+//	go run ./bench/accuracy [-seeds 0,1,2] [-time 60s] [-method gauss-newton] [-tolerance 1e-6] [-steps N] [NAME|SET...]
 //	go run ./bench/accuracy -scale [SIDE...]
 //	go run ./bench/accuracy -verdict [NAME|SET...]
 //
@@ -31,6 +31,8 @@ func main() {
 	seeds := flag.String("seeds", "0", "comma-separated seeds")
 	limit := flag.Duration("time", 0, "the limit on each solve (default: a target's own, 5s for -verdict, 5m for -scale, or else 1m)")
 	method := flag.String("method", "", "a method in place of the automatic choice")
+	tolerance := flag.Float64("tolerance", 0, "the estimated error at which each solve stops")
+	steps := flag.Int("steps", 0, "the most steps that each solve takes")
 	scale := flag.Bool("scale", false, "measure time and memory against the number of coefficients")
 	verdict := flag.Bool("verdict", false, "compare the estimated errors and the verdicts with the true errors")
 	keep := flag.String("keep", "", "a `file` that keeps finished solves, so that the same command resumes")
@@ -43,7 +45,8 @@ func main() {
 	case *verdict:
 		err = printVerdicts(ledger, flag.Args(), cmp.Or(*limit, 5*time.Second))
 	default:
-		err = printAccuracy(ledger, flag.Args(), *seeds, trial{Method: *method, Time: *limit})
+		template := trial{Method: *method, Time: *limit, Tolerance: *tolerance, Steps: *steps}
+		err = printAccuracy(ledger, flag.Args(), *seeds, template)
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -55,7 +58,8 @@ func printAccuracy(ledger *ledger, names []string, seeds string, template trial)
 	if len(names) == 0 {
 		names = []string{"ten", "sixteen"}
 	}
-	printHeader("problem", "seed", "of", "error", "estimate", "goal", "seconds", "CPU seconds", "MB", "coefficients", "verdict")
+	printHeader("problem", "seed", "of", "error", "estimate", "reference's error", "goal",
+		"seconds", "CPU seconds", "MB", "coefficients", "verdict")
 	for _, target := range expand(names) {
 		for seed := range strings.SplitSeq(seeds, ",") {
 			t, err := template, error(nil)
@@ -68,7 +72,7 @@ func printAccuracy(ledger *ledger, names []string, seeds string, template trial)
 				return err
 			}
 			for _, s := range o.Scores {
-				printRow(t.Name, t.Seed, s.Of, short(s.Error), short(s.Estimate), target.judge(s, o.Seconds),
+				printRow(t.Name, t.Seed, s.Of, short(s.Error), short(s.Estimate), short(s.OwnError), target.judge(s, o.Seconds),
 					tenths(o.Seconds), tenths(o.CPUSeconds), int(o.Megabytes), o.Coefficients, o.summary())
 			}
 		}

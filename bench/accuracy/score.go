@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
 	"maps"
 	"math"
 	"slices"
@@ -20,10 +22,11 @@ const (
 	ofLeastU = "least u"       // on the cavity's vertical centre line
 )
 
-// score is a true relative error and the solver's estimate of it. Either is nil where there is none.
+// score is a true relative error, the solver's estimate of it, and the error of the reference that it was measured
+// against. Each is nil where there is none.
 type score struct {
-	Of              string
-	Error, Estimate *float64
+	Of                        string
+	Error, Estimate, OwnError *float64 `json:",omitempty"`
 }
 
 // published has values from the literature, and from finite elements for the beam, to the digits that they have.
@@ -36,10 +39,11 @@ var published = map[string]map[string]float64{
 }
 
 // sample is the true solution at some points: a slice of values for each name. Weights of nil are equal.
+// A computed one also has the values of its next coarser level, whose distance is taken as its own error.
 type sample struct {
-	points  *mat.Dense
-	weights []float64
-	values  map[string][]float64
+	points          *mat.Dense
+	weights         []float64
+	values, coarser map[string][]float64
 }
 
 func scores(name string, r *pinnlib.Result, exact map[string]string) ([]score, error) {
@@ -60,11 +64,20 @@ func scores(name string, r *pinnlib.Result, exact map[string]string) ([]score, e
 			return nil, err
 		}
 		byDeviation, byNorm := relativeErrors(values, truth.values[thing], truth.weights)
-		if slices.Contains(r.Model.Problem().Fields, thing) {
-			raise(&fields.Error, byDeviation)
-			raise(&plain.Error, byNorm)
-		} else {
+		if !slices.Contains(r.Model.Problem().Fields, thing) {
 			others = append(others, score{Of: thing, Error: &byNorm})
+			continue
+		}
+		raise(&fields.Error, byDeviation)
+		raise(&plain.Error, byNorm)
+		if estimate := r.EstimatedError[thing]; estimate != nil {
+			deviation, norm := sizes(truth.values[thing], truth.weights)
+			raise(&plain.Estimate, *estimate*deviation/norm)
+		}
+		if coarser, ok := truth.coarser[thing]; ok {
+			byDeviation, byNorm := relativeErrors(coarser, truth.values[thing], truth.weights)
+			raise(&fields.OwnError, byDeviation)
+			raise(&plain.OwnError, byNorm)
 		}
 	}
 	if plain.Error != nil && slices.Contains(gallery.Pinnacle(), name) {
@@ -105,19 +118,27 @@ func scoreOutput(r *pinnlib.Result, output string, truth float64) (score, error)
 
 // relativeErrors divides the L2 error by the truth's deviation, and by its norm. What is not finite is as large as can be.
 func relativeErrors(values, truth, weights []float64) (byDeviation, byNorm float64) {
-	rms := func(v []float64) float64 { return math.Sqrt(stat.MomentAbout(2, v, 0, weights)) }
-	distance := rms(floats.SubTo(make([]float64, len(values)), values, truth))
+	_, distance := sizes(floats.SubTo(make([]float64, len(values)), values, truth), weights)
 	over := func(size float64) float64 {
 		if ratio := distance / size; ratio < math.MaxFloat64 {
 			return ratio
 		}
 		return math.MaxFloat64
 	}
-	return over(stat.PopStdDev(truth, weights)), over(rms(truth))
+	deviation, norm := sizes(truth, weights)
+	return over(deviation), over(norm)
+}
+
+// sizes are the root mean squares about the mean and about zero.
+func sizes(values, weights []float64) (deviation, norm float64) {
+	return stat.PopStdDev(values, weights), math.Sqrt(stat.MomentAbout(2, values, 0, weights))
 }
 
 // trueSolution has no values if the problem has neither a reference nor a formula.
 func trueSolution(name string, model *pinnlib.Model, exact map[string]string) (truth sample, err error) {
+	if stored, err := readReference(referencePath(name), model.Problem()); !errors.Is(err, fs.ErrNotExist) {
+		return stored, err
+	}
 	if truth.points, err = spreadPoints(model); err != nil {
 		return truth, err
 	}

@@ -71,7 +71,7 @@ func TestATallyNamesEachFault(t *testing.T) {
 		{new(1e-3), new(0.05), false, 0, "50 times too large"},
 		{new(5.0), new(2e-3), false, 0, "50 times too small"},
 	} {
-		o := outcome{Scores: []score{{ofFields, c.truth, c.estimate}}, Converged: c.converged}
+		o := outcome{Scores: []score{{Of: ofFields, Error: c.truth, Estimate: c.estimate}}, Converged: c.converged}
 		if fault := sum.add(trial{Tolerance: c.tolerance}, o); fault != c.fault {
 			t.Errorf("an error of %s, estimated at %s, has the fault %q", short(c.truth), short(c.estimate), fault)
 		}
