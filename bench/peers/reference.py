@@ -17,6 +17,11 @@ LEVELS = {
     # scikit-fem
     "poisson-holes": 4,
     # Dedalus and SciPy
+    "burgers-2d": 3,
+    "gray-scott-2d": 3,
+    "heat-longtime": 3,
+    "kuramoto-sivashinsky": 3,
+    "wave-varying": 5,
 }
 POINTS = 2000
 TIMES = 20
@@ -53,7 +58,9 @@ def spread(name: str) -> Arrays:
 
 def solve(name: str, level: int, points: Arrays) -> Arrays:
     """Run a case's peer, and print its CPU time."""
-    script = PEERS / f"{name.replace('-', '_')}.py"
+    script = PEERS / f"{name.replace('-', '_')}_reference.py"  # Only where the timed peer is too slow to converge.
+    if not script.exists():
+        script = PEERS / f"{name.replace('-', '_')}.py"
     with tempfile.TemporaryDirectory() as folder:
         given, found = Path(folder, "points.npz"), Path(folder, "out.npz")
         np.savez(given, allow_pickle=False, **points)
