@@ -22,6 +22,7 @@ const (
 type Dense struct {
 	rows, columns int
 	panels        [][]float64 // R above the diagonal blocks, and V from there down
+	reflectors    [][]float64 // the V of the panels that are factored
 	t, r          []float64   // of each panel: the triangle of its reflectors, and its diagonal block of R
 }
 
@@ -34,8 +35,9 @@ func NewDense(starts []int, columns int) *Dense {
 		size += height * width
 	}
 	data := allocate(size)
-	for _, height := range heights {
+	for p, height := range heights {
 		d.panels, data = append(d.panels, data[:height*width]), data[height*width:]
+		d.reflectors = append(d.reflectors, d.panels[p][p*width*width:])
 		d.rows = max(d.rows, height)
 	}
 	d.t, d.r = make([]float64, len(heights)*width*width), make([]float64, len(heights)*width*width)
@@ -54,17 +56,28 @@ func panelHeights(starts []int, columns int) (heights []int) {
 func denseCost(starts []int, columns int) (c Cost) {
 	heights := panelHeights(starts, columns)
 	for p, height := range heights {
-		c.Work += float64(4 * width * width * (height - p*width) * (len(heights) - p + 2))
+		c.Work += panelWork(height, p, len(heights))
 		c.Bytes += 8 * width * height
 	}
 	return c
 }
 
+func panelWork(height, p, panels int) float64 {
+	return float64(4 * width * width * (height - p*width) * (panels - p + 2))
+}
+
+func panelsOf(columns int) int { return (columns + width - 1) / width }
+
 // Set writes values into a row, from a column on.
 func (d *Dense) Set(row, column int, values []float64) {
 	for len(values) > 0 {
-		at := d.panels[column/width][row*width+column%width : (row+1)*width]
-		n := copy(at, values)
+		at, n := d.panels[column/width][row*width+column%width:(row+1)*width], width
+		if len(at) == width && len(values) >= width {
+			whole := [width]float64(values) // A copy of a known size takes no call.
+			*(*[width]float64)(at) = whole
+		} else {
+			n = copy(at, values)
+		}
 		column, values = column+n, values[n:]
 	}
 }
@@ -90,11 +103,11 @@ func (d *Dense) Factor(ctx context.Context) error {
 	work := func() {
 		for s := int(next.Add(1)) - 1; s < strips; s = int(next.Add(1)) - 1 {
 			first, end := s*strip, min((s+1)*strip, len(d.panels))
-			for p := 0; p < end && ctx.Err() == nil; p++ {
+			for p := 0; p < min(end, len(d.reflectors)) && ctx.Err() == nil; p++ {
 				if p < first {
 					ready[p/strip].Wait()
 				} else {
-					factorPanel(d.reflectors(p), triangle(d.t, p), triangle(d.r, p))
+					factorPanel(d.reflectors[p], triangle(d.t, p), triangle(d.r, p))
 				}
 				d.reflect(p, max(first, p+1), end)
 			}
@@ -112,7 +125,18 @@ func (d *Dense) Factor(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (d *Dense) reflectors(p int) []float64 { return d.panels[p][p*width*width:] }
+// keepOnlyQ frees all that rotate does not need.
+func (d *Dense) keepOnlyQ() {
+	size := 0
+	for _, v := range d.reflectors {
+		size += len(v)
+	}
+	data, kept := allocate(size), make([][]float64, len(d.reflectors))
+	for p, v := range d.reflectors {
+		kept[p], data = data[:copy(data, v)], data[len(v):]
+	}
+	d.panels, d.reflectors, d.r, d.t = nil, kept, nil, slices.Clone(d.t[:len(kept)*width*width])
+}
 
 func triangle(all []float64, p int) []float64 { return all[p*width*width:][:width*width] }
 
@@ -123,17 +147,17 @@ func (d *Dense) reflect(p, first, end int) {
 		targets[k-first] = d.panels[k][p*width*width:]
 	}
 	if first < end {
-		reflectPanels(d.reflectors(p), triangle(d.t, p), targets)
+		reflectPanels(d.reflectors[p], triangle(d.t, p), targets)
 	}
 }
 
 // rotate multiplies a vector of d.rows entries by Qᵀ, or by Q if back is set.
 func (d *Dense) rotate(b []float64, back bool) {
-	for p := range d.panels {
+	for p := range d.reflectors {
 		if back {
-			p = len(d.panels) - 1 - p
+			p = len(d.reflectors) - 1 - p
 		}
-		v, t := d.reflectors(p), triangle(d.t, p)
+		v, t := d.reflectors[p], triangle(d.t, p)
 		w := gather(v, b[p*width:])
 		var tw [width]float64
 		for i := range width {
@@ -198,11 +222,7 @@ func (d *Dense) Solve(b []float64) []float64 {
 
 // Damped returns the factorisation of a matrix, given row by row, with damping·I stacked under it.
 func Damped(ctx context.Context, rows, columns int, damping float64, fill func(i int, row []float64)) (*Dense, error) {
-	starts := make([]int, rows+columns)
-	for c := range columns {
-		starts[rows+c] = c
-	}
-	d, row := NewDense(starts, columns), make([]float64, columns)
+	d, row := NewDense(dampedStarts(rows, columns), columns), make([]float64, columns)
 	for i := range rows {
 		clear(row)
 		fill(i, row)
@@ -212,6 +232,15 @@ func Damped(ctx context.Context, rows, columns int, damping float64, fill func(i
 		d.Set(rows+c, c, []float64{damping})
 	}
 	return d, d.Factor(ctx)
+}
+
+// dampedStarts is the staircase of some full rows above a diagonal.
+func dampedStarts(rows, diagonal int) []int {
+	starts := make([]int, rows+diagonal)
+	for c := range diagonal {
+		starts[rows+c] = c
+	}
+	return starts
 }
 
 // collectEvery bounds, in bytes, the dead matrices that wait for Go's collector, which left alone would let them

@@ -91,10 +91,51 @@ func randomTree(rng *rand.Rand, leaves int) (*Node, []int, *mat.Dense) {
 	return root, sizes, mat.NewDense(len(whole)/offsets[len(sizes)], offsets[len(sizes)], whole)
 }
 
+// bundledRing is a ring of leaves. Each has a block of its own, and a bundle in the block that it shares with either
+// neighbour. A ring of one is its own neighbour.
+func bundledRing(rng *rand.Rand, leaves int) (*Node, []int, *mat.Dense) {
+	const own, shared, from, perBundle = 21, 10, 4, 17
+	rest, root := 1+rng.IntN(40), &Node{}
+	whole := mat.NewDense(leaves*(rest+2*perBundle), leaves*(own+shared), nil)
+	for k := range leaves {
+		leaf := &Node{Rows: rest + 2*perBundle, Blocks: slices.Compact([]int{2 * k, 2*k + 1, (2*k + 3) % (2 * leaves)})}
+		rows, order := whole.Slice(k*leaf.Rows, (k+1)*leaf.Rows, 0, leaves*(own+shared)).(*mat.Dense), rng.Perm(leaf.Rows)
+		at := func(i, block int) []float64 {
+			return rows.RawRowView(i)[block/2*(own+shared)+block%2*own:][:[]int{own, shared}[block%2]]
+		}
+		for _, i := range order[2*perBundle:] {
+			copy(at(i, 2*k), normals(rng, own))
+		}
+		for side, block := range []int{2*k + 1, (2*k + 3) % (2 * leaves)} {
+			b := Bundle{Rows: order[side*perBundle:][:perBundle], Block: block, From: side * from, To: own - from + side*from}
+			restriction := mat.NewDense(own-from, shared, normals(rng, (own-from)*shared))
+			for _, i := range b.Rows {
+				copy(at(i, block), normals(rng, shared))
+				mat.NewVecDense(own-from, at(i, 2*k)[b.From:b.To]).MulVec(restriction, mat.NewVecDense(shared, at(i, block)))
+			}
+			leaf.Bundles = append(leaf.Bundles, b)
+		}
+		leaf.Fill = func(set func(int, []float64)) {
+			for i := range leaf.Rows {
+				var entries []float64
+				for _, block := range leaf.Blocks {
+					entries = append(entries, at(i, block)...)
+				}
+				set(i, entries)
+			}
+		}
+		root.Children = append(root.Children, leaf)
+	}
+	return root, slices.Repeat([]int{own, shared}, leaves), whole
+}
+
 func TestTreeAgreesWithTheWholeMatrix(t *testing.T) {
-	for seed := range uint64(30) {
-		rng := rand.New(rand.NewPCG(seed, 2))
-		root, sizes, a := randomTree(rng, 1+int(seed)%10)
+	for seed := range uint64(40) {
+		rng, grow := rand.New(rand.NewPCG(seed, 2)), randomTree
+		if seed >= 30 {
+			grow = bundledRing
+		}
+		root, sizes, a := grow(rng, 1+int(seed)%10)
 		rows, columns := a.Dims()
 		tree, b, g := NewTree(root, sizes, 0.05, nil), normals(rng, rows), normals(rng, columns)
 		if err := tree.Factor(t.Context()); err != nil {

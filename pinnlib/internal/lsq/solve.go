@@ -24,7 +24,11 @@ func (t *Tree) Solve(b []float64) []float64 {
 func (f *front) rotate(b, x []float64) []float64 {
 	d := f.shared.dense
 	y := make([]float64, d.rows)
-	copy(y, b[f.first:][:f.Rows])
+	if own := b[f.first:][:f.Rows]; f.batches == nil {
+		copy(y, own)
+	} else {
+		f.rotateBatches(own, y)
+	}
 	parallel.For(len(f.children), func(k int) {
 		for i, value := range f.children[k].rotate(b, x) {
 			y[f.places[k][i]] = value
@@ -89,7 +93,11 @@ func (f *front) rotateBack(y, kept, z []float64) {
 	copy(own, f.gathered(y, f.pivots))
 	copy(own[f.pivots:], kept)
 	d.rotate(own, true)
-	copy(z[f.first:][:f.Rows], own)
+	if z := z[f.first:][:f.Rows]; f.batches == nil {
+		copy(z, own)
+	} else {
+		f.rotateBatchesBack(own, z)
+	}
 	parallel.For(len(f.children), func(k int) {
 		passed := make([]float64, len(f.places[k]))
 		for i, row := range f.places[k] {

@@ -18,7 +18,9 @@ type Node struct {
 	Blocks []int
 	// Fill sets each row, by its entries in Blocks side by side. Heavy rows should have the lowest numbers.
 	Fill func(set func(row int, entries []float64))
-	// Key, unless zero, is the same only for leaves with the same entries, which then share a factorisation.
+	// Bundles only save work. No row is in two, and no other row has entries in their blocks unless those go here.
+	Bundles []Bundle
+	// Key, unless zero, is the same only for leaves with the same entries and bundles, which then share a factorisation.
 	Key Key
 }
 
@@ -52,7 +54,9 @@ type front struct {
 	columns  []int // in x
 	pivots   int   // the columns that go here
 	starts   []int // each row's first column
-	// places gives the row, in this front, of each of a child's rows, and last that of each pivot's damping.
+	// batches hold the rows and the damping of a leaf that has bundles.
+	batches []batch
+	// places gives the row, in this front, of each row of a child or batch, and last that of each pivot's damping.
 	places [][]int
 	key    Key
 	shared *factorisation
@@ -134,6 +138,10 @@ func (t *Tree) plan(f *front, depth int, depths []int, seen map[Key]*factorisati
 		return
 	}
 	cost, known := denseCost(f.starts, len(f.columns)), false
+	for _, b := range f.batches {
+		own := b.cost()
+		cost.Work, cost.Bytes = cost.Work+own.Work, cost.Bytes+own.Bytes
+	}
 	f.shared, known = t.cache.find(f.key)
 	if t.Cost.Bytes += cost.Bytes; !known {
 		t.Cost.Work += cost.Work
@@ -156,7 +164,7 @@ func (t *Tree) positions(f *front, blocks []int) []int {
 	return positions
 }
 
-// stack merges the rows of the children and of the damping into a staircase.
+// stack merges the rows of the children or batches, and of the damping, into a staircase.
 func (t *Tree) stack(f *front) {
 	var sources [][]int // the first column of each row
 	for _, child := range f.children {
@@ -169,15 +177,18 @@ func (t *Tree) stack(f *front) {
 		}
 		sources = append(sources, starts)
 	}
-	diagonal := make([]int, f.pivots)
-	for c := range diagonal {
-		diagonal[c] = c
+	if f.Bundles == nil {
+		f.starts, sources = make([]int, f.Rows), append(sources, dampedStarts(0, f.pivots))
+	} else {
+		f.batches = t.batches(f)
 	}
-	sources = append(sources, diagonal)
-	f.starts, f.places = make([]int, f.Rows), make([][]int, len(sources))
+	for _, b := range f.batches {
+		sources = append(sources, b.starts())
+	}
+	f.places = make([][]int, len(sources))
 	for c := range f.columns {
 		for s, starts := range sources {
-			if next := len(f.places[s]); next < len(starts) && starts[next] == c {
+			for len(f.places[s]) < len(starts) && starts[len(f.places[s])] == c {
 				f.places[s], f.starts = append(f.places[s], len(f.starts)), append(f.starts, c)
 			}
 		}
@@ -201,8 +212,9 @@ func (t *Tree) keyOf(f *front) Key {
 
 // factorisation is made once, by the first front that needs it.
 type factorisation struct {
-	once  sync.Once
-	dense *Dense
+	once    sync.Once
+	dense   *Dense
+	batches []*Dense
 }
 
 // Factor fails only if ctx ends. The cache then holds this tree's factorisations, and no others.
@@ -218,15 +230,20 @@ func (t *Tree) Factor(ctx context.Context) error {
 func (t *Tree) factor(ctx context.Context, f *front) {
 	parallel.For(len(f.children), func(i int) { t.factor(ctx, f.children[i]) })
 	f.shared.once.Do(func() {
-		if ctx.Err() == nil {
-			f.shared.dense = t.assemble(f)
-			_ = f.shared.dense.Factor(ctx) // The caller asks ctx.
+		if ctx.Err() != nil {
+			return
 		}
+		d := NewDense(f.starts, len(f.columns))
+		if f.shared.dense = d; f.batches == nil {
+			t.assemble(f, d)
+		} else {
+			f.shared.batches = t.reduce(ctx, f, d)
+		}
+		_ = d.Factor(ctx) // The caller asks ctx.
 	})
 }
 
-func (t *Tree) assemble(f *front) *Dense {
-	d := NewDense(f.starts, len(f.columns))
+func (t *Tree) assemble(f *front, d *Dense) {
 	// place spreads the entries of some blocks over a row, but for the first few, which lie under a diagonal.
 	place := func(row int, blocks, positions []int, entries []float64, skip int) {
 		for i, b := range blocks {
@@ -252,5 +269,4 @@ func (t *Tree) assemble(f *front) *Dense {
 	for c, row := range f.places[len(f.children)] {
 		d.Set(row, c, []float64{t.damping})
 	}
-	return d
 }

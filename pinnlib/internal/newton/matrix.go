@@ -29,6 +29,7 @@ type recipe struct {
 	columns  map[int]int // the first of each block
 	width    int
 	summands [][]summand // by group
+	bundles  []lsq.Bundle
 }
 
 // column gives a block its place in the leaf's rows when it is first needed.
@@ -44,7 +45,7 @@ func (l *Linear) nodes() (*lsq.Node, []int) {
 	nodes, linear := make([]*lsq.Node, len(l.leaves)), l.Linear() && l.series == nil
 	parallel.For(len(nodes), func(i int) {
 		r := l.recipe(i)
-		nodes[i] = &lsq.Node{Rows: r.rows, Blocks: r.blocks}
+		nodes[i] = &lsq.Node{Rows: r.rows, Blocks: r.blocks, Bundles: r.bundles}
 		nodes[i].Fill = func(set func(int, []float64)) { r.fill(linear, set) }
 		if linear {
 			nodes[i].Key = r.key()
@@ -102,7 +103,46 @@ func (l *Linear) recipe(i int) *recipe {
 		}
 		r.summands = append(r.summands, append(summands, l.onIntegrals(r, g, own.integrals, gains)...))
 	}
+	r.bundles = l.bundles(r, l.scaled[i])
 	return r
+}
+
+// leastBundle is the size of the smallest trace whose rows are worth a factorisation of their own.
+const leastBundle = 5
+
+// bundles gathers the rows that match one side of a face to a trace, where the trace can be all that the side can.
+func (l *Linear) bundles(r *recipe, slopes []scaled) (bundles []lsq.Bundle) {
+	for k, g := range r.groups {
+		t := g.trace
+		if t == nil || t.of != g.form || l.blocks[t.block] < leastBundle || !r.spanned(g, slopes[k]) {
+			continue
+		}
+		byField := func(a, b expr.Jet) int { return a.Field - b.Field }
+		first, last := slices.MinFunc(g.form.jets, byField).Field, slices.MaxFunc(g.form.jets, byField).Field
+		b := lsq.Bundle{Block: t.block, From: r.columns[g.block] + first*r.features, To: r.columns[g.block] + (last+1)*r.features}
+		for _, h := range r.groups {
+			if h.sample != g.sample || h.trace == nil || h.trace.block != t.block {
+				continue
+			}
+			for m := range h.moments {
+				b.Rows = append(b.Rows, h.heavyAt-r.first+m)
+			}
+			for i := range h.light() {
+				b.Rows = append(b.Rows, h.lightAt-r.first+i)
+			}
+		}
+		slices.Sort(b.Rows)
+		bundles = append(bundles, b)
+	}
+	return bundles
+}
+
+// spanned reports whether a joined quantity is a polynomial in its trace's basis, whatever the coefficients.
+func (r *recipe) spanned(g *group, own scaled) bool {
+	varies := func(slopes []float64) bool { return floats.Min(slopes) != floats.Max(slopes) }
+	counts := func(slopes []float64) bool { return floats.Norm(slopes, 1) != 0 }
+	return r.Basis.IsPolynomial() && g.trace.basis.IsPolynomial() && r.Basis.Truncation == g.trace.basis.Truncation &&
+		len(own.near) > 0 && !slices.ContainsFunc(own.near, varies) && !slices.ContainsFunc(slices.Concat(own.unknowns, own.integrals), counts)
 }
 
 // key hashes all that fill reads.
@@ -114,6 +154,9 @@ func (r *recipe) key() lsq.Key {
 			hashed[&local[0]] = lsq.Key(1).Floats(slices.Concat(roundAbsolute(local)...)...)
 		}
 		return hashed[&local[0]]
+	}
+	for _, b := range r.bundles {
+		key = key.Ints(b.Rows[0])
 	}
 	for k, g := range r.groups {
 		key = key.Ints(g.heavyAt-r.first, g.lightAt-r.first, int(points(g.local))).Floats(g.roots...)
@@ -130,6 +173,20 @@ func (r *recipe) key() lsq.Key {
 		}
 	}
 	return key
+}
+
+// reachOf lists the ranges of columns in which some summands have entries.
+func reachOf(summands []summand) (ranges [][2]int) {
+	for _, s := range summands {
+		own := [2]int{s.column, s.column + 1}
+		if s.probe != nil {
+			own[1] = s.column + s.basis.Size()
+		}
+		if !slices.Contains(ranges, own) {
+			ranges = append(ranges, own)
+		}
+	}
+	return ranges
 }
 
 // fill makes the rows, at rounded points if the matrix has a key.
@@ -149,8 +206,12 @@ func (r *recipe) fill(rounded bool, set func(row int, entries []float64)) {
 		for j := range summands {
 			summands[j].probe = probe(summands[j])
 		}
+		clear(row)
+		reach := reachOf(summands)
 		for i := range g.roots {
-			clear(row)
+			for _, part := range reach {
+				clear(row[part[0]:part[1]])
+			}
 			for _, s := range summands {
 				if s.probe == nil {
 					row[s.column] += s.gains[i]
@@ -162,7 +223,9 @@ func (r *recipe) fill(rounded bool, set func(row int, entries []float64)) {
 				set(g.lightAt-r.first+i, row)
 			}
 			for m, q := range g.moments {
-				floats.AddScaled(heavy[m*r.width:][:r.width], heaviness*q[i], row)
+				for _, part := range reach {
+					floats.AddScaled(heavy[m*r.width:][part[0]:part[1]], heaviness*q[i], row[part[0]:part[1]])
+				}
 			}
 		}
 		for m := range g.moments {
