@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/newton"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
@@ -196,6 +197,9 @@ func (a *attempt) saturation() float64 {
 
 // worst is the largest relative error that arises on this tree.
 func (a *attempt) worst() float64 { return slices.Max(a.errors) * a.saturation() }
+
+// typical is the geometric mean of the errors. A field that is singular, as a pressure may be, hardly moves it.
+func (a *attempt) typical() float64 { return stat.GeometricMean(a.errors, nil) * a.saturation() }
 
 // noiseBelow is the error under which a correction that hardly lowers the residual is taken for rounding.
 const noiseBelow = 1e-10

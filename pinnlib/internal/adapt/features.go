@@ -128,6 +128,16 @@ func (f feature) spread(box region.Box) float64 {
 	if !(high >= f.low && low <= f.high) || math.IsInf(high, 1) || f.wave && math.IsInf(low, -1) {
 		return 0
 	}
+	return f.variation(box)
+}
+
+// variation is the length of the argument's range inside a box. What it jumps to on the faces does not count.
+func (f feature) variation(box region.Box) float64 {
+	for a, low := range box.Low {
+		rim := smallestPatch * (box.High[a] - low)
+		box = patch.Narrowed(box, a, low+rim, box.High[a]-rim)
+	}
+	low, high := f.argument.Range(box.Low, box.High)
 	return high - low
 }
 
@@ -140,8 +150,8 @@ func (f feature) across(box region.Box, axis int) (most float64) {
 				line = patch.Narrowed(line, a, at, at)
 			}
 		}
-		if low, high := f.argument.Range(line.Low, line.High); high-low > most {
-			most = high - low
+		if own := f.variation(line); own > most {
+			most = own
 		}
 	}
 	return most

@@ -32,12 +32,20 @@ func (s *Solver) excesses(l *newton.Linear, tree *patch.Cell) []excess {
 	all := make([]excess, len(leaves))
 	parallel.For(len(leaves), func(i int) {
 		for axis, line := range leaves[i].Basis.Lines {
-			if s.watches(leaves[i], axis) {
-				l.Modes(i, axis, func(exponents []complex128) {
-					if factor := s.degreeFor(exponents, axis) / float64(line.Degree()); factor > all[i].factor {
-						all[i] = excess{factor, axis}
-					}
-				})
+			if !s.watches(leaves[i], axis) {
+				continue
+			}
+			var most, sum, points float64
+			l.Modes(i, axis, func(exponents []complex128) {
+				degree := s.degreeFor(exponents, axis)
+				most, sum, points = max(most, degree), sum+degree, points+1
+			})
+			// A mode that is fast at one point alone, as beside a singular corner, has no room to grow or turn.
+			if len(s.System.Axes) > 1 && s.time < 0 {
+				most = sum / max(1, points)
+			}
+			if factor := most / float64(line.Degree()); factor > all[i].factor {
+				all[i] = excess{factor, axis}
 			}
 		}
 	})

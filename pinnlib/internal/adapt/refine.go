@@ -146,7 +146,7 @@ func (s *Solver) refined(ctx context.Context, a *attempt, goal float64) (p plan)
 		if inSpace[i] < kept {
 			refined[i] = nil
 		}
-		if e := a.excesses[i]; e.factor > 1 && e.axis != s.time {
+		if e := a.excesses[i]; e.factor > 1 && e.axis != s.time && (refined[i] == nil || refined[i].Children == nil) {
 			refined[i] = s.forModes(leaves[i], e)
 		}
 	}

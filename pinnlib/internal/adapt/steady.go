@@ -157,7 +157,7 @@ func (s *Solver) advance(st *Steady, a *attempt, tree *patch.Cell) bool {
 	}
 	if st.Load < 1 {
 		answer.Load, answer.Errors, st.Accuracy = st.Load, nil, looseAccuracy/10
-		if a.worst() < looseAccuracy || tree == nil {
+		if a.typical() < looseAccuracy || tree == nil {
 			st.Load, tree = min(1, 2*st.Load), st.Tree
 		}
 	} else if tree == nil && st.DataWeight < answer.DataWeight/2 {
