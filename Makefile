@@ -9,7 +9,7 @@ export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/jupyter/bin:$(PATH)
 export JUPYTER_DATA_DIR := $(CURDIR)/.tools/jupyter-data
 export GOMLX_NO_AUTO_INSTALL := 1
 
-.PHONY: run lab test lint notebooks bench pinn xla kernel
+.PHONY: run lab test lint notebooks bench gallery peers pinn xla kernel
 .NOTPARALLEL:
 
 run: pinn
@@ -33,8 +33,9 @@ lint: .tools/jax/ready .tools/jupyter/ready
 	files=$$(gofmt -l $$(ls -d */ *.go 2>/dev/null)) && test -z "$$files" || { echo "Run gofmt -w on: $$files"; exit 1; }
 	go vet ./...
 	go tool staticcheck ./...
-	.tools/jax/bin/ruff check --no-cache bench/*.py scripts/*.py
+	.tools/jax/bin/ruff check --no-cache bench/*.py bench/peers/*.py scripts/*.py
 	.tools/jax/bin/mypy --cache-dir .tools/mypy-cache --disable-error-code import-untyped bench/*.py
+	.tools/jax/bin/mypy --cache-dir .tools/mypy-cache --ignore-missing-imports bench/peers/*.py
 	.tools/jax/bin/mypy --cache-dir .tools/mypy-cache --python-executable .tools/jupyter/bin/python scripts/*.py
 
 # Refreshes the committed outputs. NOTEBOOKS=... picks some.
@@ -44,6 +45,13 @@ notebooks: xla kernel
 # SECTIONS=... picks some of steps, goal, scale, trials and go.
 bench: xla .tools/jax/ready
 	go run ./bench -python .tools/jax/bin/python $(SECTIONS)
+
+# These two write docs/gallery.md, and resume. CASES=... measures some again.
+gallery:
+	go run ./bench/accuracy -gallery $(CASES)
+
+peers: xla $(if $(wildcard .tools/peers/bin/python),,.tools/peers/ready)
+	go run ./bench/accuracy -peers $(CASES)
 
 pinn:
 	go build -o .tools/bin/pinn ./cmd/pinn
@@ -62,6 +70,7 @@ kernel: .tools/jupyter/ready
 # Environments from conda-forge. To change one, edit its packages and delete its folder.
 .tools/jupyter/ready: PACKAGES = python=3.12 jupyterlab=4.6.4 nbconvert=7.17.2 patch
 .tools/jax/ready:     PACKAGES = python=3.12 'jaxlib=0.10.2=cpu*' jax=0.10.2 optax=0.2.8 ruff=0.16.9 mypy=1.20.0
+.tools/peers/ready:   PACKAGES = python=3.12 scikit-fem=12.0.2 dedalus=3.0.5 meshio=5.3.5 python-gmsh=4.15.2
 .tools/%/ready:
 	$(if $(CONDA),,$(error Installing $* needs micromamba, mamba or conda on PATH))
 	rm -rf $(@D)

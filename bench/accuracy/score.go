@@ -23,10 +23,10 @@ const (
 )
 
 // score is a true relative error, the solver's estimate of it, and the error of the reference that it was measured
-// against. Each is nil where there is none.
+// against. Each is nil where there is none. An output also has its value.
 type score struct {
-	Of                        string
-	Error, Estimate, OwnError *float64 `json:",omitempty"`
+	Of                               string
+	Error, Estimate, OwnError, Value *float64 `json:",omitempty"`
 }
 
 // published has values from the literature, and from finite elements for the beam, to the digits that they have.
@@ -34,6 +34,7 @@ var published = map[string]map[string]float64{
 	"cylinder":     {"drop": 0.11752016697, "drag": 5.57953523384, "lift": 0.010618948146},
 	"steel-beam":   {"tip": -5.54545e-5},
 	"unit-lid":     {ofLeastU: -0.2140424},
+	fastLid:        {ofLeastU: -0.3885698},
 	"cooled-plate": {"probe": 18.254},
 	"robertson":    {"left": 0.7158270687},
 }
@@ -47,7 +48,7 @@ type sample struct {
 }
 
 func scores(name string, r *pinnlib.Result, exact map[string]string) ([]score, error) {
-	truth, err := trueSolution(name, r.Model, exact)
+	truth, err := trueSolution(name, r.Model, exact, spreadPoints)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func scores(name string, r *pinnlib.Result, exact map[string]string) ([]score, e
 		}
 		byDeviation, byNorm := relativeErrors(values, truth.values[thing], truth.weights)
 		if !slices.Contains(r.Model.Problem().Fields, thing) {
-			others = append(others, score{Of: thing, Error: &byNorm})
+			others = append(others, score{Of: thing, Error: &byNorm, Estimate: standardError(r.Model, thing, truth)})
 			continue
 		}
 		raise(&fields.Error, byDeviation)
@@ -93,6 +94,21 @@ func scores(name string, r *pinnlib.Result, exact map[string]string) ([]score, e
 	return append([]score{fields}, others...), nil
 }
 
+// standardError is that of an unknown function, relative to its norm, or nil if the model has none.
+func standardError(model *pinnlib.Model, function string, truth sample) *float64 {
+	const points = 1000
+	rows, axes := truth.points.Dims()
+	values, err := model.Evaluate("stderr("+function+")", truth.points.Slice(0, min(rows, points), 0, axes))
+	if err != nil {
+		return nil
+	}
+	_, size := sizes(values, nil)
+	if _, norm := sizes(truth.values[function], nil); size/norm < math.MaxFloat64 {
+		return new(size / norm)
+	}
+	return nil
+}
+
 func raise(worst **float64, v float64) {
 	if *worst == nil || v > **worst {
 		*worst = &v
@@ -109,7 +125,7 @@ func scoreOutput(r *pinnlib.Result, output string, truth float64) (score, error)
 		}
 		value = floats.Min(u)
 	}
-	s := score{Of: output, Error: new(math.Abs(value/truth - 1))}
+	s := score{Of: output, Error: new(math.Abs(value/truth - 1)), Value: &value}
 	if estimate, ok := r.OutputErrors[output]; ok {
 		s.Estimate = new(estimate / math.Abs(truth))
 	}
@@ -134,12 +150,12 @@ func sizes(values, weights []float64) (deviation, norm float64) {
 	return stat.PopStdDev(values, weights), math.Sqrt(stat.MomentAbout(2, values, 0, weights))
 }
 
-// trueSolution has no values if the problem has neither a reference nor a formula.
-func trueSolution(name string, model *pinnlib.Model, exact map[string]string) (truth sample, err error) {
+// trueSolution has no values if the problem has neither a reference nor a formula. A stored reference has its own points.
+func trueSolution(name string, model *pinnlib.Model, exact map[string]string, spread func(*pinnlib.Model) (*mat.Dense, error)) (truth sample, err error) {
 	if stored, err := readReference(referencePath(name), model.Problem()); !errors.Is(err, fs.ErrNotExist) {
 		return stored, err
 	}
-	if truth.points, err = spreadPoints(model); err != nil {
+	if truth.points, err = spread(model); err != nil {
 		return truth, err
 	}
 	if reference, ok := references[name]; ok {

@@ -94,6 +94,8 @@ func load(name, scratch string) (pinnlib.Problem, error) {
 	switch side, scaled := strings.CutPrefix(name, scaledPrefix); {
 	case scaled:
 		return pinnlib.ParseProblemWith(scaledProblem, map[string]string{"side": side})
+	case name == fastLid:
+		return gallery.Problem("unit-lid", map[string]string{"nu": fastLidViscosity})
 	case slices.Contains(paper.Names(), name):
 		return paper.Problem(context.Background(), name, nil)
 	case !slices.Contains(awkwardNames(), name):

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"log"
 	"os"
 	"strings"
@@ -23,17 +24,20 @@ type trial struct {
 	// Network keeps the file's network and training. Recorded is the file of a trained model, which is only judged.
 	Network  bool
 	Recorded string
+	// Dir keeps the run, and Picture is where it is drawn.
+	Dir, Picture string `json:",omitempty"`
 }
 
 // outcome is what a trial gave. Its costs are those of the solve with its verdict, and leave out the scoring.
 type outcome struct {
 	Scores                         []score // the fields' first
-	Seconds, CPUSeconds, Megabytes float64
+	Seconds, CPUSeconds, Megabytes float64 `json:",omitempty"`
 	Coefficients, Steps            int
 	Converged                      bool
-	Reasons                        []string
-	Verdict                        string
-	Failure                        string // of a solve that ended with an error, or crashed
+	Reasons                        []string `json:",omitempty"`
+	Verdict                        string   `json:",omitempty"`
+	Failure                        string   `json:",omitempty"` // of a solve that ended with an error, or crashed
+	Undrawn                        string   `json:",omitempty"` // why there is no picture
 }
 
 func (o outcome) summary() string {
@@ -46,19 +50,31 @@ func (o outcome) summary() string {
 	return strings.Join(o.Reasons, ", ")
 }
 
-// serve runs a trial for the parent process.
-func serve(request string) {
-	var t trial
-	if err := json.Unmarshal([]byte(request), &t); err != nil {
-		log.Fatal(err)
+// served does what a parent process has asked of this one, and reports whether it has asked anything.
+func served() bool { return serves[trial](trialVariable) || serves[runner](runnerVariable) }
+
+func serves[T interface{ serve(io.Writer) error }](variable string) bool {
+	request := os.Getenv(variable)
+	if request == "" {
+		return false
 	}
-	o, err := t.run()
+	var task T
+	err := json.Unmarshal([]byte(request), &task)
 	if err == nil {
-		err = json.NewEncoder(os.Stdout).Encode(o)
+		err = task.serve(os.Stdout)
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
+	return true
+}
+
+func (t trial) serve(w io.Writer) error {
+	o, err := t.run()
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(w).Encode(o)
 }
 
 func (t trial) run() (o outcome, err error) {
@@ -71,7 +87,7 @@ func (t trial) run() (o outcome, err error) {
 	if err != nil {
 		return o, err
 	}
-	exact, options := p.Exact, pinnlib.Options{Seed: t.Seed, Time: t.Time, Backend: t.Backend}
+	exact, options := p.Exact, pinnlib.Options{Seed: t.Seed, Time: t.Time, Backend: t.Backend, Dir: t.Dir}
 	if p.Exact = nil; !t.Network {
 		p.Network, p.Training = pinnlib.Network{}, pinnlib.Training{Method: t.Method}
 	}
@@ -93,6 +109,13 @@ func (t trial) run() (o outcome, err error) {
 		Converged: result.Converged, Reasons: result.Reasons, Verdict: result.Verdict,
 	}
 	o.CPUSeconds, o.Megabytes = usage()
-	o.Scores, err = scores(t.Name, result, exact)
+	if t.Dir != "" {
+		o.Seconds = result.Seconds // of all its sittings
+	}
+	if o.Scores, err = scores(t.Name, result, exact); err == nil && t.Picture != "" {
+		if err := drawPicture(result.Model, t.Picture); err != nil {
+			o.Undrawn = err.Error()
+		}
+	}
 	return o, err
 }

@@ -8,11 +8,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if request := os.Getenv(trialVariable); request != "" {
-		serve(request)
-		return
+	if !served() {
+		os.Exit(m.Run())
 	}
-	os.Exit(m.Run())
 }
 
 func TestEveryProblemLoadsAndCanBeScored(t *testing.T) {
