@@ -17,11 +17,11 @@ LEVELS = {
     # scikit-fem
     "poisson-holes": 4,
     # Dedalus and SciPy
-    "burgers-2d": 3,
+    "burgers-2d": 2,
     "gray-scott-2d": 3,
     "heat-longtime": 3,
-    "kuramoto-sivashinsky": 3,
-    "wave-varying": 5,
+    "kuramoto-sivashinsky": 4,
+    "wave-varying": 4,
 }
 POINTS = 2000
 TIMES = 20
