@@ -15,7 +15,8 @@ from scipy.stats import qmc
 # The level of each case's peer that serves as its reference.
 LEVELS = {
     # scikit-fem
-    "poisson-holes": 4,
+    "poisson-boltzmann": 4,
+    "poisson-holes": 6,
     # Dedalus and SciPy
     "burgers-2d": 2,
     "gray-scott-2d": 3,
