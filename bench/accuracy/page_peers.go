@@ -39,7 +39,7 @@ func (c climb) cells(ownError float64) (cells []string) {
 
 func peersSection(races map[string]raced) string {
 	table := header("case", "peer", "1e-3: ours / peer", "1e-6", "1e-9", "ratio at 1e-6", "limit", "lines: ours / peer", "Adam")
-	var faster, level, slower, missed, neither, untold []string
+	var faster, level, slower, missed, undecided, untold []string
 	var failures string
 	for _, name := range pageCases() {
 		r := races[name]
@@ -58,11 +58,13 @@ func peersSection(races map[string]raced) string {
 		case ratio == 0 && len(theirs.Reached) > comparedGoal:
 			missed, shown = append(missed, name), "–"
 		case ratio == 0:
-			neither, shown = append(neither, name), "–"
+			undecided, shown = append(undecided, name), "–"
 		case ratio <= 1:
 			faster = append(faster, name)
 		case ratio <= levelWithin:
 			level = append(level, name)
+		case bound:
+			undecided = append(undecided, name)
 		default:
 			slower = append(slower, name)
 		}
@@ -83,17 +85,18 @@ func peersSection(races map[string]raced) string {
 		}
 	}
 	within := len(faster) + len(level)
-	compared := within + len(slower) + len(missed) + len(neither)
+	compared := within + len(slower) + len(missed) + len(undecided)
 	if compared+len(untold) == 0 {
 		return "`make peers` fills this in."
 	}
 	return fmt.Sprintf(`- **At 1e-6 we take no more than three times the peer's time on %d of the %d cases compared.**
-- Faster: %s. Slower, by up to three times: %s.
-- Not shown to be within three times: %s. Only the peer gets there within the limit: %s. Neither does: %s.
+- Faster: %s. Otherwise within three times: %s.
+- **We lose** by more than three times on %s, and on %s only the peer gets there within the limit.
+- Undecided within the limit, and counted against us: %s.
 - Not compared, as the reference is too coarse or the peer did not run: %s.
 
 %s
-%s`, within, compared, listed(faster), listed(level), listed(slower), listed(missed), listed(neither), listed(untold), table, failures)
+%s`, within, compared, listed(faster), listed(level), listed(slower), listed(missed), listed(undecided), listed(untold), table, failures)
 }
 
 // baseline is Adam's least error, and its time to any goal that it reached.

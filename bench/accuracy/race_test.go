@@ -87,5 +87,5 @@ func TestOnlyWhatIsShownCountsAsLevel(t *testing.T) {
 		"cavity": between(short, in(30)), "backstep": between(short, short), "wave-1d": coarse,
 	}),
 		"on 3 of the 7 cases", "Faster: 1 (burgers-1d)", "three times: 2 (burgers-2d, poisson-3d)", "| < 2.00 |",
-		"three times: 2 (poisson-holes, heat-varying)", "limit: 1 (cavity)", "does: 1 (backstep)", "run: 1 (wave-1d)")
+		"times on 1 (poisson-holes)", "1 (cavity) only", "against us: 2 (heat-varying, backstep)", "run: 1 (wave-1d)")
 }

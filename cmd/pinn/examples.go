@@ -71,7 +71,7 @@ func printExample(name string, stdout, stderr io.Writer) error {
 			return err
 		}
 		for _, key := range slices.Sorted(maps.Keys(p.Data)) {
-			fmt.Fprintf(stderr, "This problem reads %s, which `pinn examples %[1]s` prints.\n", p.Data[key].File)
+			fmt.Fprintf(stderr, "This problem reads %s, which `pinn examples %[1]s` prints. Save it at that path, from the copy's folder.\n", p.Data[key].File)
 		}
 	}
 	_, err = io.WriteString(stdout, text)

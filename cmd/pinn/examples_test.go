@@ -24,6 +24,11 @@ func TestExamplesAreListedAndPrinted(t *testing.T) {
 			t.Errorf("%q is missing from\n%s", want, list)
 		}
 	}
+	for line := range strings.Lines(list) {
+		if strings.HasPrefix(line, " ") && !strings.HasSuffix(line, ".\n") {
+			t.Errorf("this ends in mid-sentence: %s", line)
+		}
+	}
 	if text, _ := pinn(t, 0, "examples wave"); !strings.Contains(text, "[network]") {
 		t.Errorf("wave is not the paper's:\n%s", text)
 	}

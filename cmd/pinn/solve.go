@@ -41,12 +41,12 @@ func solveCommand() *cobra.Command {
 	var f solveFlags
 	cmd := &cobra.Command{
 		Use:   "solve NAME|FILE.toml",
-		Short: "Solve a problem file, or one of the paper's problems",
-		Long: `Solve a problem file, or one of the paper's problems: ` + strings.Join(paper.Names(), ", ") + `.
+		Short: "Solve a problem file, or one of the examples",
+		Long: `Solve a problem file, or an example that "pinn examples" lists, such as the paper's: ` + strings.Join(paper.Names(), ", ") + `.
 
 The run is kept in a directory, with a figure. The same command loads it if it is finished and
 resumes it if it was interrupted. With more --steps or --time it goes on.`,
-		Example: "  pinn solve poisson\n  pinn solve mine.toml --time 60s --json",
+		Example: "  pinn solve poisson\n  pinn solve mine.toml --time 60s --json\n  pinn solve bratu --set lambda=2",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			given := cmd.Flags().Changed
