@@ -88,6 +88,10 @@ func (s *Solver) attempt(ctx context.Context, t task, budget *newton.Budget) (*a
 		a.amplification[0], _ = amplification(linear, linear.Scales())
 	}
 	s.makeRoom(0, budget)
+	if held := budget.Bytes; s.repeats() { // Both factorisations serve the next window.
+		budget.MaxBytes -= held
+		defer func() { budget.MaxBytes, a.bytes = budget.MaxBytes+held, a.bytes+held }()
+	}
 	if err = s.correct(ctx, t, a, budget); errors.Is(err, newton.ErrMemory) || errors.Is(err, newton.ErrNotFinite) {
 		a.rich, a.diverged, err = nil, errors.Is(err, newton.ErrNotFinite), nil
 	}
@@ -96,7 +100,7 @@ func (s *Solver) attempt(ctx context.Context, t task, budget *newton.Budget) (*a
 
 // makeRoom frees one of the caches if the two together might not fit.
 func (s *Solver) makeRoom(cache int, budget *newton.Budget) {
-	if budget.Bytes > budget.MaxBytes/5 {
+	if budget.Bytes > budget.MaxBytes/5 && !s.repeats() {
 		s.caches[cache].Release()
 	}
 }

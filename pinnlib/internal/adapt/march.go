@@ -73,6 +73,12 @@ type Pass struct {
 	Floor   []float64 `json:"floor,omitempty"`
 	Longest []float64 `json:"longest,omitempty"`
 
+	// Credit is what the last windows have left of their squared allowances, and InTime the error of their length.
+	Credit float64 `json:"credit,omitempty"`
+	InTime float64 `json:"in_time,omitempty"`
+	// Crowded is set once memory has kept the pass from its goal.
+	Crowded bool `json:"crowded,omitempty"`
+
 	Contradictions int         `json:"contradictions,omitempty"` // hints of one, in a row
 	Suspicions     int         `json:"suspicions,omitempty"`
 	Free           *patch.Cell `json:"free,omitempty"`
@@ -183,6 +189,9 @@ func (s *Solver) passState() Pass {
 		return *s.Pass
 	}
 	p := Pass{Goal: max(firstGoal, s.Tolerance/3), Length: s.System.Axes[s.time].Length(), Work: s.Budget.Work}
+	if s.repeats() && s.Tolerance >= roughError { // A rough pass would cost nearly as much.
+		p.Goal = s.Tolerance / 3
+	}
 	if s.Pass != nil {
 		// The error follows the goal, so the last pass tells which goal will do.
 		if s.Pass.Floor != nil {
@@ -217,6 +226,8 @@ func (s *Solver) degreeInTime(goal float64) int {
 	perDigit := []float64{1.3, 0.8, 0.42}[min(len(s.System.Axes), 3)-1]
 	if s.equations.Linear() && len(s.System.Axes) == 2 { // Windows share their factorisation, so long ones pay.
 		perDigit = 1.3
+	} else if s.repeats() && len(s.System.Axes) == 3 && order > 1 { // A wave takes many of them.
+		perDigit = 0.7
 	}
 	return 3 + int(order) + int(perDigit*digits)
 }
@@ -326,6 +337,12 @@ func (s *Solver) endPass(halted Cause) (improved bool) {
 	if s.Halted = halted; halted == "" && s.Best.Worst() > s.aim() && (!gained || p.Goal <= leastGoal || p.Free != nil) && s.Basis == nil {
 		s.Halted = Stalled
 	}
+	if halted == "" && p.Crowded && s.Best.Worst() > s.aim() {
+		s.Halted = NoMemory
+	}
+	if s.Halted == NoMemory && len(s.System.Axes) >= newton.ManyAxes && s.Best.Worst() < unresolvedAbove {
+		s.Best, improved = s.Best.corrected(), true
+	}
 	s.Pass = &Pass{Goal: p.Goal, Floor: p.Floor, Gain: p.nextGain(s.LastWork, s.Best.Worst())}
 	return improved
 }
@@ -341,14 +358,6 @@ func (p *Pass) nextGain(work, reached float64) float64 {
 		return mostPassGain
 	}
 	return min(mostPassGain, math.Pow(p.Gain, math.Log(passWork)/math.Log(max(work/p.EarlierWork, 1.1))))
-}
-
-// ease doubles the goal of a first pass that is slow to give any answer.
-func (s *Solver) ease(p *Pass, work float64) {
-	leaves, done := len(patch.Model{Windows: p.Windows}.Cells()), s.System.Axes[s.time].Unit(s.reached(p))+0.5
-	if s.Best == nil && s.Basis == nil && p.Tries == 0 && leaves > roughLeaves && work > roughWork*(1+3*done) {
-		p.Goal = max(p.Goal, min(2*p.Goal, easiestGoal))
-	}
 }
 
 // finalUnits are the deviations over all the windows, unless a field vanishes.

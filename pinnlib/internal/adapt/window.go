@@ -59,24 +59,9 @@ func (s *Solver) judgeWindow(ctx context.Context, p *Pass, t task, a *attempt) C
 		return Contradicts
 	}
 	futile := p.Tries >= mostTries || a.atRounding() || p.Free != nil
-	if worst > goal && !futile && s.Basis == nil {
-		plan := s.refined(ctx, a, goal/2)
-		if plan.tree != nil {
-			p.Tree = plan.tree
-		} else if plan.crowded {
-			return NoMemory
-		}
-		inTime := worst * math.Sqrt(plan.inTime)
-		if plan.tree == nil || inTime > goal/2 && plan.inTime > markedAxis {
-			if p.Shortenings++; s.shorten(p, t.tree, s.shortening(p, inTime/goal)) {
-				return ""
-			}
-			if p.blowsUp() {
-				return BlewUp
-			}
-		}
-		if plan.tree != nil {
-			return ""
+	if worst > goal && !futile && s.Basis == nil && !s.excused(p, worst/goal) {
+		if again, halted := s.improveWindow(ctx, p, a, goal); again || halted != "" {
+			return halted
 		}
 	}
 	if p.Suspicions > 0 && p.Suspicions < 2*mostSuspicions && p.Free == nil && s.Basis == nil {
@@ -84,11 +69,44 @@ func (s *Solver) judgeWindow(ctx context.Context, p *Pass, t task, a *attempt) C
 		return ""
 	}
 	s.accept(p, a)
-	if s.Basis == nil {
-		s.prepareNext(ctx, p, a, goal)
+	if p.Credit = min(max(0, p.Credit+1-math.Pow(worst/goal, 2)), mostCredit); s.Basis == nil {
+		s.prepareNext(ctx, p, a, s.allowance(p, a, t.tree.Box))
 	}
 	return ""
 }
+
+// improveWindow refines the tree of a window whose error is too large, or shortens it, or both. Where there is no
+// memory or no work to spare for a finer tree, the pass makes do with the error that this one has.
+func (s *Solver) improveWindow(ctx context.Context, p *Pass, a *attempt, goal float64) (again bool, _ Cause) {
+	plan, worst := s.refined(ctx, a, goal/2), a.worst()
+	inTime := worst * math.Sqrt(plan.inTime)
+	if crowded := plan.tree == nil && plan.crowded; crowded || plan.tree != nil && s.overdue(p) {
+		if plan.tree, p.Crowded = nil, p.Crowded || crowded; plan.inTime < mostlyInTime {
+			p.Goal = max(p.Goal, min(2*p.Goal*worst/goal, easiestGoal))
+			return false, ""
+		}
+		goal = max(goal, worst*math.Sqrt(1-plan.inTime))
+	}
+	// A window that is far too long blurs the spectrum in space, and in three axes a needless split is dear.
+	if len(s.System.Axes) > 2 && worst > unresolvedAbove && plan.inTime > mostlyInTime && p.Shortenings == 0 {
+		plan.tree = nil
+	}
+	if plan.tree != nil {
+		p.Tree = plan.tree
+	}
+	if plan.tree == nil || inTime > goal/2 && plan.inTime > markedAxis {
+		if p.Shortenings++; s.shorten(p, a.rich.Root, s.shortening(p, inTime/goal)) {
+			return true, ""
+		}
+		if p.blowsUp() {
+			return false, BlewUp
+		}
+	}
+	return plan.tree != nil, ""
+}
+
+// mostlyInTime is the share of the error from which a window's length is what to mend first.
+const mostlyInTime = 0.5
 
 // shortening is the factor on a window's length that lowers its error by a ratio, with some to spare. If that
 // has failed before, the solution is rough in time, and the error falls more slowly.
@@ -108,6 +126,10 @@ func (s *Solver) accept(p *Pass, a *attempt) {
 	p.Squares, p.Volumes = append(slices.Clip(p.Squares), squares), append(slices.Clip(p.Volumes), a.moments.Volume)
 	p.Moments, p.Last, p.Units = p.Moments.Join(a.moments), a.moments, a.units
 	p.Unmet = max(p.Unmet, a.unmet())
+	if len(s.System.Axes) >= newton.ManyAxes && s.Basis == nil { // Its one patch can only grow as a whole.
+		growth := float64(richer(a.rich.Root.Basis).Size()) / float64(a.rich.Root.Basis.Size())
+		p.Crowded = p.Crowded || growth*growth*float64(a.bytes) > float64(s.Budget.MaxBytes)
+	}
 	p.Tries, p.Least, p.Suspicions, p.Shortenings = 0, 0, 0, 0
 }
 
@@ -118,11 +140,22 @@ const (
 	worthwhile = 0.25
 	// longestStride bounds the growth of a window over the one before.
 	longestStride = 3
+	// fading is the share of a window's error that the next is taken to have, however small its own happens to be.
+	fading = 0.8
 )
 
 // prepareNext lengthens the window and coarsens the tree as far as the solution allows.
 func (s *Solver) prepareNext(ctx context.Context, p *Pass, a *attempt, goal float64) {
 	window := a.model.Windows[0]
+	length := window.Box.High[s.time] - window.Box.Low[s.time]
+	// A linear problem keeps its factorisation, unless a change saves more in the windows to come.
+	upkeep := p.Upkeep * (s.System.Axes[s.time].Max - window.Box.High[s.time]) / length
+	pays := func(share float64) bool {
+		return !s.equations.Linear() || share < 1-worthwhile && (1-share)*upkeep > p.Dearest
+	}
+	if p.Tree = window.Map(bare); !pays(0) {
+		return
+	}
 	leaves := slices.Collect(window.Leaves())
 	inTime := make([]float64, len(leaves))
 	threshold := markedShare * slices.Max(a.shares)
@@ -136,21 +169,16 @@ func (s *Solver) prepareNext(ctx context.Context, p *Pass, a *attempt, goal floa
 	if a.atRounding() {
 		goal = max(goal, spare*a.worst())
 	}
-	room := goal / max(a.worst()*math.Sqrt(floats.Sum(inTime)), math.SmallestNonzeroFloat32)
+	earlier := p.InTime
+	if p.InTime = a.worst() * math.Sqrt(floats.Sum(inTime)); s.repeats() {
+		p.InTime = max(p.InTime, fading*earlier)
+	}
+	room := goal / max(p.InTime, math.SmallestNonzeroFloat32)
 	stride := min(longestStride, math.Pow(room/2, 1/float64(s.degreeInTime(p.Goal))))
 	stride = min(stride, 1/(blindMargin*a.blind()))
-	length := window.Box.High[s.time] - window.Box.Low[s.time]
-	// A linear problem keeps its factorisation, unless a change saves more in the windows to come.
-	upkeep := p.Upkeep * (s.System.Axes[s.time].Max - window.Box.High[s.time]) / length
-	pays := func(share float64) bool {
-		return !s.equations.Linear() || share < 1-worthwhile && (1-share)*upkeep > p.Dearest
-	}
 	if pays(1/stride) && (stride*length > p.Length || length > p.Length/2) { // A window that was cut short says little.
 		p.Length = stride * length
 		pays = func(float64) bool { return true }
-	}
-	if p.Tree = window.Map(bare); !pays(0) {
-		return
 	}
 	c := coarsener{s, a, a.rich.Model(a.better), goal / spare, map[*patch.Cell]bool{}}
 	for i, leaf := range leaves {

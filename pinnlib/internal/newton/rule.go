@@ -13,8 +13,9 @@ const (
 	// ManyAxes is the number from which a product of Gauss rules has far more points than a patch has features.
 	// The points are then random, and a tree is one patch.
 	ManyAxes = 4
-	// pointsPerFeature is how many of them keep a fit stable.
-	pointsPerFeature = 3
+	// pointsPerFeature is how many of them keep a fit stable. Chance evens out in a large one, which makes do with
+	// leanPoints for each feature and sparePoints more.
+	pointsPerFeature, leanPoints, sparePoints = 3, 1.25, 1000
 )
 
 // counts gives each axis a few more Gauss points than features.
@@ -52,13 +53,13 @@ func (s *Space) rule(place region.Place, within region.Box, cuts []region.Surfac
 			free.Lines[a] = patch.Polynomials(0)
 		}
 	}
-	n := pointsPerFeature * free.Size()
+	n := min(pointsPerFeature*free.Size(), int(leanPoints*float64(free.Size()))+sparePoints)
 	if domain.Dimension(place) == 0 {
 		n = 1
 	}
 	rule := domain.Sampler(place, cuts).Uniform(n, system.Stream(0, system.ForTraining, n))
-	if domain.Shape == nil && place.Where == nil {
-		crowd(rule, domain.Box)
+	if place.Where == nil && (domain.Shape == nil || place.On == nil) {
+		crowd(rule, domain)
 	}
 	return rule
 }
@@ -72,17 +73,22 @@ func cloneAt(at map[int]float64) map[int]float64 {
 }
 
 // crowd moves uniform points of a box towards its faces, as Gauss points are, and makes up for it in the weights.
-// Coordinates that lie on a face, or are the same throughout, stay.
-func crowd(rule region.Rule, box region.Box) {
+// Coordinates that lie on a face, are the same throughout, or that the shape depends on, stay.
+func crowd(rule region.Rule, domain region.Domain) {
+	box := domain.Box
 	for a, local := range patch.Local(box, rule.Points) {
-		if len(local) == 0 || slices.Min(local) == slices.Max(local) {
+		if len(local) == 0 || slices.Min(local) == slices.Max(local) || domain.Shape != nil && domain.Shape.Uses(a, a+1) {
 			continue
 		}
 		for i, x := range local {
-			if sin, cos := math.Sincos(math.Pi / 2 * x); math.Abs(x) < 1 {
-				rule.Points[a][i] = box.Low[a] + (sin+1)/2*(box.High[a]-box.Low[a])
+			if sin, cos := math.Sincos(math.Pi / 2 * onLattice(x)); math.Abs(x) < 1-1e-9 {
+				rule.Points[a][i] = box.Low[a] + (onLattice(sin*(1-0x1p-20))+1)/2*(box.High[a]-box.Low[a])
 				rule.Weights[i] *= math.Pi / 2 * cos
 			}
 		}
 	}
 }
+
+// onLattice moves a local coordinate to the middle of a fine cell. Equal windows then have the same points whatever the
+// rounding of their times, and share their factorisation.
+func onLattice(x float64) float64 { return (math.Floor(x*0x1p20) + 0.5) * 0x1p-20 }
