@@ -15,8 +15,10 @@ from scipy.stats import qmc
 # The level of each case's peer that serves as its reference.
 LEVELS = {
     # scikit-fem
+    "cavity": 5,
     "poisson-boltzmann": 4,
     "poisson-holes": 6,
+    "poisson-patchwork": 5,
     # Dedalus and SciPy
     "burgers-2d": 2,
     "gray-scott-2d": 3,
