@@ -33,7 +33,7 @@ lint: .tools/jax/ready .tools/jupyter/ready
 	files=$$(gofmt -l $$(ls -d */ *.go 2>/dev/null)) && test -z "$$files" || { echo "Run gofmt -w on: $$files"; exit 1; }
 	go vet ./...
 	go tool staticcheck ./...
-	.tools/jax/bin/ruff check --no-cache bench/*.py bench/peers/*.py scripts/*.py
+	.tools/jax/bin/ruff check --no-cache --target-version py312 bench/*.py bench/peers/*.py scripts/*.py
 	.tools/jax/bin/mypy --cache-dir .tools/mypy-cache --disable-error-code import-untyped bench/*.py
 	.tools/jax/bin/mypy --cache-dir .tools/mypy-cache --ignore-missing-imports bench/peers/*.py
 	.tools/jax/bin/mypy --cache-dir .tools/mypy-cache --python-executable .tools/jupyter/bin/python scripts/*.py

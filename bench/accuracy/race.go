@@ -193,5 +193,8 @@ func (r race) adam(c course) climb {
 		result.add(m)
 		return true
 	}))
+	if result.Best != nil {
+		logMark(*result.Best)
+	}
 	return result
 }

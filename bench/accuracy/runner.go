@@ -80,7 +80,8 @@ func (r runner) run(c course, limit time.Duration, visit func(mark) bool) error 
 	return nil
 }
 
-// serve solves until it is done or ended, and writes a reading at each gain. Adam's come twice a second at most.
+// serve solves until it is done or ended, and writes a reading at each gain. Adam's come twice a second at most, and
+// take no more than a fifth of its time.
 func (r runner) serve(w io.Writer) error {
 	p, err := load(r.Name, "")
 	if err != nil {
@@ -95,20 +96,21 @@ func (r runner) serve(w io.Writer) error {
 	for a, axis := range p.Domain {
 		points.SetCol(a, arrays[axis.Name].Values)
 	}
-	readings, paused, last := gob.NewEncoder(w), time.Duration(0), time.Now()
+	const adamSteps, adamPeriod = 50, time.Second / 2
+	readings, paused, due := gob.NewEncoder(w), time.Duration(0), time.Now()
 	read := func(m *pinnlib.Model) error {
 		began := time.Now()
 		values, err := r.values(m, points)
 		if err == nil {
 			err = readings.Encode(reading{m.Step(), values, paused})
 		}
-		paused, last = paused+time.Since(began), time.Now()
+		took := time.Since(began)
+		paused, due = paused+took, time.Now().Add(max(adamPeriod, 4*took))
 		return err
 	}
-	const adamSteps, adamPeriod = 50, time.Second / 2
 	options := pinnlib.Options{Time: longestLimit, Backend: r.Backend, ObserveEvery: adamSteps}
 	options.Observe = func(m *pinnlib.Model) error {
-		if r.Training.Method == pinnlib.Adam && (m.Step() == 0 || time.Since(last) < adamPeriod) {
+		if r.Training.Method == pinnlib.Adam && (m.Step() == 0 || time.Now().Before(due)) {
 			return nil
 		}
 		return read(m)
