@@ -15,6 +15,8 @@ const (
 	roundingError = 1e-15
 	// standardErrors is how many of them an unknown function may be off by.
 	standardErrors = 3
+	// uselessFrom is the error from which an answer is no better than any other, as a field of zeros has an error of 1.
+	uselessFrom = 0.5
 )
 
 func (s solved) score(of string) score {
@@ -37,7 +39,7 @@ func (s score) ownError() float64 {
 // factor is how many times better than the published best a result is at least: the reference's error counts as ours.
 func (c benchmarkCase) factor(s solved) float64 {
 	score := s.score(c.of)
-	if score.Error == nil {
+	if score.Error == nil || *score.Error >= uselessFrom {
 		return 0
 	}
 	return c.best / (*score.Error + score.ownError())

@@ -89,11 +89,12 @@ func TestCountsRestOnTheReferences(t *testing.T) {
 		"cavity":        result(true, 1e-8, 1e-3),  // 3.6e-2/1.00001e-3
 		"backstep":      result(true, 1e-4, 1e-6),  // 8.24e-2/1.01e-4
 		"poisson-3d":    result(false, 0.09, 0.02), // 0.102/0.11
+		"heat-longtime": result(false, 0.9, 1e-6),
 		"heat-5d":       {outcome: outcome{Failure: "crashed"}},
 		"heat-inverse":  {outcome: outcome{Converged: true, Scores: []score{{Of: "a", Error: new(0.01), Estimate: new(0.004)}}}},
 	}),
-		"4 of the 22 cases are better than the published best, and 2 are at least 100", "Of the 5 that are unchanged, 3 are better, and 1 ",
-		"better: 2 (poisson-3d, heat-5d)", "Wrongly so: 1 (backstep)", "to tell: 1 (cavity)",
+		"4 of the 22 cases are better than the published best, and 2 are at least 100", "Of the 6 that are unchanged, 3 are better, and 1 ",
+		"better: 3 (poisson-3d, heat-longtime, heat-5d)", "Wrongly so: 1 (backstep)", "to tell: 1 (cavity)",
 		"| 1.1e6 |", "| 35 |", "| 810 |", "| 0.92 |", "| failed |")
 }
 
