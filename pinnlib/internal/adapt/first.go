@@ -18,6 +18,7 @@ type landmarks struct {
 	planes   [][]float64 // by axis, in rising order
 	corners  [][]float64 // one column an axis
 	surfaces []region.Surface
+	outlines []region.Surface // those of the shape
 }
 
 func (s *Solver) findLandmarks() landmarks {
@@ -29,7 +30,7 @@ func (s *Solver) findLandmarks() landmarks {
 		}
 	}
 	exprs = slices.DeleteFunc(append(exprs, sys.Domain.Shape), func(e *expr.Expr) bool { return e == nil })
-	l := landmarks{planes: make([][]float64, len(sys.Axes)), surfaces: sys.Surfaces()}
+	l := landmarks{planes: make([][]float64, len(sys.Axes)), surfaces: sys.Surfaces(), outlines: region.Surfaces(sys.Domain.Shape)}
 	for _, surface := range append(region.Surfaces(exprs...), l.surfaces...) {
 		if axis, at, ok := surface.Plane(); ok {
 			l.planes[axis] = append(l.planes[axis], at)
@@ -167,6 +168,8 @@ const (
 	// straightAbove is the length that the mean unit normal of a surface in a patch must have. A quarter circle has
 	// 0.9, a right angle 0.7, half a sphere 0.5, and a whole hole or a slit 0.
 	straightAbove = 0.45
+	// In a plane patches are cheap, and one that holds a hole's centre converges slowly.
+	straightInPlane = 0.85
 	// leastBend is the size, relative to the box, at which a bend is taken for a corner.
 	leastBend = 1.0 / 4096
 )
@@ -186,10 +189,18 @@ func (s *Solver) cutAtBend(leaf *patch.Cell) *patch.Cell {
 	var bent bool
 	if domain.Shape != nil {
 		outline := domain.Rule(region.Place{On: domain.Shape}, leaf.Box, nil, points)
-		bent = bends(outline) && !encloses(outline)
+		bent = bends(outline, straightAbove) && !encloses(outline)
+		straight := straightAbove
+		if s.planar() {
+			straight = straightInPlane
+		}
+		for _, surface := range region.Crossing(leaf.Box, s.landmarks.outlines) { // One hole may hide beside another.
+			own := partAlong(outline, surface, leastBend*length)
+			bent = bent || bends(own, straight) && !encloses(own)
+		}
 	}
 	for _, surface := range region.Crossing(leaf.Box, s.landmarks.surfaces) {
-		bent = bent || bends(domain.Interface(leaf.Box, []region.Surface{surface}, points))
+		bent = bent || bends(domain.Interface(leaf.Box, []region.Surface{surface}, points), straightAbove)
 	}
 	if !bent {
 		return nil
@@ -197,12 +208,34 @@ func (s *Solver) cutAtBend(leaf *patch.Cell) *patch.Cell {
 	return leaf.Cut(longest, s.splitPoint(leaf.Box, longest))
 }
 
-func bends(surface region.Rule) bool {
+// partAlong leaves a weight only to those points of an outline that are within a distance of a surface.
+func partAlong(outline region.Rule, surface region.Surface, distance float64) region.Rule {
+	if len(outline.Weights) == 0 {
+		return outline
+	}
+	side := func(by float64) []bool {
+		var moved [][]float64
+		for a, column := range outline.Points {
+			moved = append(moved, floats.AddScaledTo(make([]float64, len(column)), column, by, outline.Normals[a]))
+		}
+		return surface.Side(moved)
+	}
+	outline.Weights = slices.Clone(outline.Weights)
+	inner, outer := side(-distance), side(distance)
+	for i := range inner {
+		if inner[i] == outer[i] {
+			outline.Weights[i] = 0
+		}
+	}
+	return outline
+}
+
+func bends(surface region.Rule, straight float64) bool {
 	var length float64
 	for _, column := range surface.Normals {
 		length = math.Hypot(length, floats.Dot(column, surface.Weights))
 	}
-	return length < straightAbove*floats.Sum(surface.Weights)
+	return length < straight*floats.Sum(surface.Weights)
 }
 
 // encloses reports whether a surface's outward normals point apart, as around a fin, and not together, as across a

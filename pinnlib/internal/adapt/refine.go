@@ -126,17 +126,26 @@ func (s *Solver) refined(ctx context.Context, a *attempt, goal float64) (p plan)
 	threshold := max(allowed, markedShare*slices.Max(a.shares))
 	refined := make([]*patch.Cell, len(leaves))
 	inSpace, inTime, left := make([]float64, len(leaves)), make([]float64, len(leaves)), make([]float64, len(leaves))
+	diagnoses, shares := make([]diagnosis, len(leaves)), a.shares
 	parallel.For(len(leaves), func(i int) {
-		if a.shares[i] <= threshold || len(leaves[i].Patches) == 0 {
+		if shares[i] > threshold && len(leaves[i].Patches) > 0 {
+			diagnoses[i] = diagnose(ctx, a, i, leaves[i])
+		}
+	})
+	if s.time < 0 {
+		shares = blamed(leaves, diagnoses, shares)
+	}
+	parallel.For(len(leaves), func(i int) {
+		d := diagnoses[i]
+		if d.directions == nil {
 			return
 		}
-		d := diagnose(ctx, a, i, leaves[i])
 		if s.time >= 0 && d.tail > 0 {
-			inTime[i] = a.shares[i] * d.directions[s.time] / (d.tail * d.tail)
+			inTime[i] = shares[i] * d.directions[s.time] / (d.tail * d.tail)
 		}
 		var gain float64
-		if inSpace[i] = a.shares[i] - inTime[i]; inSpace[i] > threshold {
-			refined[i], gain = s.refineLeaf(leaves[i], d, math.Sqrt(allowed/a.shares[i]))
+		if inSpace[i] = shares[i] - inTime[i]; inSpace[i] > threshold {
+			refined[i], gain = s.refineLeaf(leaves[i], d, math.Sqrt(allowed/shares[i]))
 		}
 		left[i] = inSpace[i] * gain * gain
 	})
@@ -150,17 +159,17 @@ func (s *Solver) refined(ctx context.Context, a *attempt, goal float64) (p plan)
 			refined[i] = s.forModes(leaves[i], e)
 		}
 	}
-	p.crowded = s.trim(a, leaves, refined)
+	p.crowded = s.trim(a, shares, leaves, refined)
 	if p.inTime = floats.Sum(inTime); !slices.ContainsFunc(refined, func(c *patch.Cell) bool { return c != nil }) {
 		return p
 	}
 	next := -1
-	p.tree = a.model.Windows[0].Map(func(leaf *patch.Cell) *patch.Cell {
+	p.tree = s.evenAtCorners(a.model.Windows[0].Map(func(leaf *patch.Cell) *patch.Cell {
 		if next++; refined[next] != nil {
 			return refined[next]
 		}
 		return bare(leaf)
-	})
+	}))
 	return p
 }
 
@@ -173,11 +182,11 @@ const (
 
 // trim drops the refinements that matter least, as far as the next step would be too large. Memory goes about as the
 // sum of the squares of the leaves' sizes. It reports whether that was the bound.
-func (s *Solver) trim(a *attempt, leaves, refined []*patch.Cell) (crowded bool) {
+func (s *Solver) trim(a *attempt, shares []float64, leaves, refined []*patch.Cell) (crowded bool) {
 	now, order := cost(a.model.Windows[0]), make([]int, len(leaves))
 	bytes := float64(a.bytes)
 	fits, fair := now*(memoryUse*float64(s.Budget.MaxBytes)/bytes-1), now*(max(largestGrowth, 2*largeBytes/bytes)-1)
-	floats.ArgsortStable(slices.Clone(a.shares), order)
+	floats.ArgsortStable(slices.Clone(shares), order)
 	var added float64
 	for _, i := range slices.Backward(order) {
 		if refined[i] == nil {
@@ -214,6 +223,9 @@ func (s *Solver) refineLeaf(leaf *patch.Cell, d diagnosis, factor float64) (*pat
 		return nil, 0
 	}
 	splittable := slices.DeleteFunc(slices.Clone(axes), func(axis int) bool { return !s.canSplit(leaf, axis) })
+	if tree, gain := s.towardsCorner(leaf, d, factor); tree != nil {
+		return tree, gain
+	}
 	smooth := d.decay < fastDecay
 	if len(s.System.Axes) == 2 && leaf.Basis.Lines[axes[0]].Degree() > s.firstBasis().Lines[axes[0]].Degree()+2 {
 		smooth = d.decay < fasterDecay

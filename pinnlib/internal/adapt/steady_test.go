@@ -19,3 +19,38 @@ func TestAFunctionOfAStepNeedsNoPatchesOfItsOwn(t *testing.T) {
 		t.Errorf("it ends with %v, %q and an error of %.1e", err, s.Halted, p.Error(s.Result().Model(p.System)))
 	}
 }
+
+// Four squares of two materials meet at the origin, where the solution goes as r^0.39 (Kellogg, 1974).
+func TestRingsOfPatchesResolveACrossingOfMaterials(t *testing.T) {
+	p := systemtest.Parse(t, `
+		domain = { x = [-2, 3], y = [-1, 2] }
+		constants.alpha = "4/pi*atan(1/sqrt(10))"
+		[definitions]
+		a = "if(x > 0, if(y > 0, 10, 1), if(y > 0, 1, 10))"
+		angle = "alpha*(atan2(abs(y), abs(x)) - pi/4)"
+		ratio = "1/tan(alpha*pi/4)"
+		g = "(x^2 + y^2)^(alpha/2)*if(x > 0, if(y > 0, cos(angle), -ratio*sin(angle)), if(y > 0, ratio*sin(angle), -cos(angle)))"
+		[equations]
+		pde = "d(a*u_x, x) + d(a*u_y, y) = 0"
+		rim = "u = g on boundary"
+		[exact]
+		u = "g"`)
+	s := adapt.Solver{System: p.System, Tolerance: 1e-3, MaxSteps: 5}
+	if err := s.Solve(t.Context()); err != nil || !(p.Error(s.Best.Model(p.System)) < 1e-3) {
+		t.Errorf("it ends with %v, an error of %.1e and an estimate of %.1e", err, p.Error(s.Best.Model(p.System)), s.Best.Worst())
+	}
+}
+
+// The normals of the large hole's arc outweigh those of the small hole, which cancel.
+func TestASmallHoleBesideALargeOneGetsItsPatches(t *testing.T) {
+	p := systemtest.Parse(t, `
+		shape = "not (ball(0.5, -1.9, 2) or ball(0.31, 0.62, 0.05))"
+		domain = { x = [0, 1], y = [0, 1] }
+		definitions.g = "log((x - 0.31)^2 + (y - 0.62)^2)"
+		equations = { pde = "laplacian(u) = 0", rim = "u = g on boundary" }
+		exact.u = "g"`)
+	s := adapt.Solver{System: p.System, Tolerance: 0.1, MaxSteps: 1}
+	if err := s.Solve(t.Context()); err != nil || !(p.Error(s.Best.Model(p.System)) < 0.03) {
+		t.Errorf("the first step ends with %v and an error of %.1e", err, p.Error(s.Best.Model(p.System)))
+	}
+}
