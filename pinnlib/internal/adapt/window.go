@@ -94,7 +94,11 @@ func (s *Solver) improveWindow(ctx context.Context, p *Pass, a *attempt, goal fl
 	if plan.tree != nil {
 		p.Tree = plan.tree
 	}
-	if plan.tree == nil || inTime > goal/2 && plan.inTime > markedAxis {
+	marked := markedAxis
+	if len(s.System.Axes) >= newton.ManyAxes && p.Shortenings > 0 { // A higher total degree serves time too.
+		marked = mostlyInTime
+	}
+	if plan.tree == nil || inTime > goal/2 && plan.inTime > marked {
 		if p.Shortenings++; s.shorten(p, a.rich.Root, s.shortening(p, inTime/goal)) {
 			return true, ""
 		}

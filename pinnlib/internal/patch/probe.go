@@ -96,9 +96,17 @@ func (p *Probe) Values(coefficients []float64, order expr.Order) []float64 {
 		summands, same := coefficients, k > 0
 		for a := len(p.runs) - 1; a >= 0; a-- {
 			if same = same && p.index[a][i] == p.index[a][p.sorted[k-1]]; !same {
-				features := p.features(a, order[a], int(i))
+				features, partial := p.features(a, order[a], int(i)), p.partial[a]
 				for r, run := range p.runs[a] {
-					p.partial[a][r], summands = floats.Dot(features[:run], summands[:run]), summands[run:]
+					var sum float64
+					if run > shortRun {
+						sum = floats.Dot(features[:run], summands[:run])
+					} else {
+						for j, v := range summands[:run] {
+							sum += v * features[j]
+						}
+					}
+					partial[r], summands = sum, summands[run:]
 				}
 			}
 			summands = p.partial[a]
@@ -107,6 +115,9 @@ func (p *Probe) Values(coefficients []float64, order expr.Order) []float64 {
 	}
 	return values
 }
+
+// shortRun is the longest sum that is not worth a call. A total degree along many axes leaves few longer ones.
+const shortRun = 3
 
 // AddRow adds to row a derivative of every product at one point, times a gain.
 func (p *Probe) AddRow(row []float64, point int, order expr.Order, gain float64) {
