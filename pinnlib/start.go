@@ -117,6 +117,9 @@ func (m *Model) describe() string {
 		if len(patches.Windows) > 1 {
 			text += fmt.Sprintf(" in %d time windows", len(patches.Windows))
 		}
+		if len(m.network.Features) == 0 && slices.ContainsFunc(patches.Windows[0].Basis.Lines, func(l patch.Line) bool { return l.Periodic }) {
+			return text + " (no hidden layer: a Fourier method of lines)"
+		}
 		return text + " (no hidden layer: least-squares spectral elements)"
 	}
 	fit, kind, activation := m.solution.(network.Fit), "Fourier feature", "tanh"

@@ -200,7 +200,7 @@ func (s *Solver) passState() Pass {
 		p.Goal = max(leastGoal, s.Pass.Goal*min(1/leastPassGain, max(1/s.Pass.Gain, s.aim()/s.Best.Worst()/2)))
 		p.Gain, p.EarlierWork = s.Pass.Goal/p.Goal, s.LastWork
 	}
-	if p.Tree = s.firstTree(); s.Best != nil && len(s.Best.Growth) > 0 {
+	if p.Tree = s.firstTree(); s.Best != nil && len(s.Best.Growth) > 0 && (s.Periodic == nil || s.Best.Windows[0].IsPolynomial()) {
 		first := s.Best.Windows[0]
 		p.Tree, p.Length = first.Map(bare), first.Box.High[s.time]-first.Box.Low[s.time]
 	}

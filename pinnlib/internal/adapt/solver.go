@@ -83,6 +83,8 @@ type State struct {
 
 	Steady *Steady `json:"steady,omitempty"`
 	Pass   *Pass   `json:"pass,omitempty"`
+
+	Periodic *Periodic `json:"periodic,omitempty"`
 }
 
 // Cause is why a solve ended short of its aim.
@@ -170,7 +172,7 @@ func (s *Solver) Solve(ctx context.Context) error {
 	defer func() { s.caches = [2]lsq.Cache{} }()
 	step := s.refine
 	if s.time >= 0 {
-		step = s.march
+		step = s.orPeriodic(s.march)
 	}
 	for s.Halted == "" && !s.satisfied() {
 		if s.MaxSteps > 0 && s.Steps >= s.MaxSteps {

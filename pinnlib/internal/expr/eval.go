@@ -89,6 +89,13 @@ var workspaces = sync.Pool{New: func() any { return &workspace{} }}
 
 // Eval returns new slices with the value of each expression at each point. It is safe for concurrent use.
 func (p *Program) Eval(env Env) [][]float64 {
+	results := make([][]float64, len(p.results))
+	p.EvalTo(results, env)
+	return results
+}
+
+// EvalTo is Eval that reuses the room in the results.
+func (p *Program) EvalTo(results [][]float64, env Env) {
 	n := len(env.Columns[0])
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
@@ -113,11 +120,9 @@ func (p *Program) Eval(env Env) [][]float64 {
 		}
 		w.values = append(w.values, out)
 	}
-	results := make([][]float64, len(p.results))
 	for i, result := range p.results {
-		results[i] = slices.Clone(w.values[result])
+		results[i] = append(results[i][:0], w.values[result]...)
 	}
-	return results
 }
 
 // operate writes the operation of e on the values of its arguments to out.
@@ -178,8 +183,8 @@ func (e *Expr) operate(out []float64, args [][]float64, env Env) {
 }
 
 func fill(out []float64, v float64) {
-	for i := range out {
-		out[i] = v
+	for done := copy(out, []float64{v}); done < len(out); done *= 2 {
+		copy(out[done:], out[:done])
 	}
 }
 

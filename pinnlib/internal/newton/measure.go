@@ -95,13 +95,13 @@ func (l *Linear) Units(x []float64) []float64 { return l.Floored(l.Deviations(x)
 func (l *Linear) Floored(sizes []float64) []float64 {
 	units := l.Scales()
 	for f, implied := range units {
-		units[f] = max(sizes[f], leastDeviation*implied*min(1, floats.Max(sizes)/l.largestSize), smallestUnit)
+		units[f] = max(sizes[f], leastDeviation*implied*min(1, floats.Max(sizes)/l.largestSize), SmallestUnit)
 	}
 	return units
 }
 
-// smallestUnit has a square, and a squared reciprocal, that are far from underflow and overflow.
-const smallestUnit = 1e-100
+// SmallestUnit has a square, and a squared reciprocal, that are far from underflow and overflow.
+const SmallestUnit = 1e-100
 
 // Gradient returns the g for which g·y is Σ weight × the mean of x y over the domain, summed over the fields.
 func (s *Space) Gradient(x, weights []float64) []float64 {

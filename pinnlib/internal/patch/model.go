@@ -27,7 +27,7 @@ type Cell struct {
 
 // Patch is the fields on the part of a leaf that one material fills.
 type Patch struct {
-	// Span is the tight box of that part, which the local coordinates run over.
+	// Span is the tight box of that part, which the local coordinates run over. Along a periodic line it is one period.
 	Span region.Box `json:"span"`
 	// Witness is a point in it, which tells the material.
 	Witness []float64 `json:"witness,omitempty"`
@@ -117,12 +117,34 @@ func (m Model) Parameters() (params []float64) {
 	return append(params, m.Unknowns...)
 }
 
-// Cells lists the boxes within which the model is smooth, but for the surfaces of materials.
+// Cells lists the boxes within which the model is smooth, but for the surfaces of materials. None spans more
+// harmonics than a Gauss rule can follow.
 func (m Model) Cells() (boxes []region.Box) {
 	for leaf, p := range m.Patches() {
 		if p == leaf.Patches[0] {
-			boxes = append(boxes, leaf.Box)
+			boxes = append(boxes, leaf.slabs(leaf.Box, 0)...)
 		}
+	}
+	return boxes
+}
+
+// cyclesInCell is of the highest harmonic, along one axis.
+const cyclesInCell = 16
+
+// slabs cuts a box of a leaf along its periodic lines from one axis on.
+func (c *Cell) slabs(box region.Box, axis int) (boxes []region.Box) {
+	if axis == len(c.Basis.Lines) {
+		return []region.Box{box}
+	}
+	line, span, low, length := c.Basis.Lines[axis], c.Patches[0].Span, box.Low[axis], box.High[axis]-box.Low[axis]
+	if !line.Periodic {
+		return c.slabs(box, axis+1)
+	}
+	n := max(1, math.Ceil(float64(line.Degree())*length/(span.High[axis]-span.Low[axis])/cyclesInCell))
+	for i := n; i > 0; i-- {
+		from := low + length*(i-1)/n
+		boxes = append(boxes, c.slabs(Narrowed(box, axis, from, box.High[axis]), axis+1)...)
+		box = Narrowed(box, axis, low, from)
 	}
 	return boxes
 }
