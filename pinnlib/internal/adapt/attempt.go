@@ -110,11 +110,25 @@ func richer(b patch.Basis) patch.Basis {
 	return b.Raised(func(a int) int { return max(2, b.Lines[a].Degree()/8) })
 }
 
-func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton.Budget) error {
-	tree := a.model.Windows[0].Map(func(leaf *patch.Cell) *patch.Cell {
+// enriched is a tree of richer bases on the same spans.
+func enriched(tree *patch.Cell) *patch.Cell {
+	return tree.Map(func(leaf *patch.Cell) *patch.Cell {
 		return &patch.Cell{Box: leaf.Box, Basis: richer(leaf.Basis), Patches: leaf.Patches}
 	})
-	rich, err := s.equations.NewSpace(ctx, tree, t.Settings)
+}
+
+// correctedBy takes one step from x in the rich space, and returns its right side.
+func (a *attempt) correctedBy(l *newton.Linear, x []float64) newton.Rows {
+	defect := l.Defect(x)
+	a.correction = l.Step(defect)
+	a.better = floats.AddTo(make([]float64, len(x)), x, a.correction)
+	left := l.Effect(a.correction)
+	a.before, a.after = l.Misfit(defect), l.Misfit(floats.SubTo(left, defect, left))
+	return defect
+}
+
+func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton.Budget) error {
+	rich, err := s.equations.NewSpace(ctx, enriched(a.model.Windows[0]), t.Settings)
 	if err != nil {
 		return err
 	}
@@ -126,12 +140,8 @@ func (s *Solver) correct(ctx context.Context, t task, a *attempt, budget *newton
 	if err != nil {
 		return err
 	}
-	defect := linear.Defect(x)
-	a.rich, a.bytes, a.correction = rich, budget.Bytes, linear.Step(defect)
-	a.better = floats.AddTo(make([]float64, len(x)), x, a.correction)
-	a.before = rich.Misfit(defect)
-	left := linear.Effect(a.correction)
-	a.after = rich.Misfit(floats.SubTo(left, defect, left))
+	a.rich, a.bytes = rich, budget.Bytes
+	defect := a.correctedBy(linear, x)
 	if a.noisy = s.System.HasData() && s.onlyNoise(a, rich.Size()-len(a.model.Parameters())); a.noisy {
 		defect = rich.WithoutData(defect)
 		a.correction = linear.Step(defect)

@@ -102,6 +102,9 @@ func (s *Solver) firstBasis() patch.Basis {
 		}
 		basis.Lines = append(basis.Lines, patch.Polynomials(s.limits.first+max(0, int(order)-2)))
 	}
+	if s.Stepping != nil {
+		return basis.Snapshot(s.time)
+	}
 	return basis
 }
 
@@ -110,7 +113,7 @@ var mostForced = []int{4096, 2048, 256}
 
 // grow applies a rule to every leaf, level by level, until it returns nil for all or the leaves are too many.
 func (s *Solver) grow(tree *patch.Cell, rule func(leaf *patch.Cell) *patch.Cell) (_ *patch.Cell, complete bool) {
-	settled, most := map[*patch.Cell]bool{}, mostForced[min(len(s.System.Axes), len(mostForced))-1]
+	settled, most := map[*patch.Cell]bool{}, mostForced[min(s.patchAxes(), len(mostForced))-1]
 	for {
 		changed, leaves := false, 0
 		next := tree.Map(func(leaf *patch.Cell) *patch.Cell {
@@ -170,6 +173,8 @@ const (
 	straightAbove = 0.45
 	// In a plane patches are cheap, and one that holds a hole's centre converges slowly.
 	straightInPlane = 0.85
+	// So does one in which two materials meet along a wavy line. Below wavyPatch of the box, that is taken for a corner.
+	wavyPatch = 1.0 / 32
 	// leastBend is the size, relative to the box, at which a bend is taken for a corner.
 	leastBend = 1.0 / 4096
 )
@@ -186,21 +191,23 @@ func (s *Solver) cutAtBend(leaf *patch.Cell) *patch.Cell {
 		return nil
 	}
 	points := slices.Repeat([]int{3}, len(s.System.Axes))
-	var bent bool
+	bent, straight := false, straightAbove
+	if s.planar() || s.Stepping != nil {
+		straight = straightInPlane
+	}
 	if domain.Shape != nil {
 		outline := domain.Rule(region.Place{On: domain.Shape}, leaf.Box, nil, points)
 		bent = bends(outline, straightAbove) && !encloses(outline)
-		straight := straightAbove
-		if s.planar() {
-			straight = straightInPlane
-		}
 		for _, surface := range region.Crossing(leaf.Box, s.landmarks.outlines) { // One hole may hide beside another.
 			own := partAlong(outline, surface, leastBend*length)
 			bent = bent || bends(own, straight) && !encloses(own)
 		}
 	}
+	if length < wavyPatch*extent {
+		straight = straightAbove
+	}
 	for _, surface := range region.Crossing(leaf.Box, s.landmarks.surfaces) {
-		bent = bent || bends(domain.Interface(leaf.Box, []region.Surface{surface}, points), straightAbove)
+		bent = bent || bends(domain.Interface(leaf.Box, []region.Surface{surface}, points), straight)
 	}
 	if !bent {
 		return nil

@@ -110,10 +110,16 @@ const (
 
 // march tries one window, and ends the step if that completes the pass.
 func (s *Solver) march(ctx context.Context) error {
+	if s.Stepping != nil {
+		return s.stepOn(ctx)
+	}
 	budget, p := s.Budget, s.passState()
 	t, err := s.windowTask(ctx, &p, &budget)
 	if err != nil {
 		return err
+	}
+	if s.maySwitch(&p) && s.dear(&p, t.tree) {
+		return s.switchToSteps(ctx)
 	}
 	a, err := s.attempt(ctx, t, &budget)
 	progress := Progress{Stage: fmt.Sprintf("t = %.4g", t.tree.Box.High[s.time]), Error: s.Best.Worst()}
@@ -139,6 +145,9 @@ func (s *Solver) march(ctx context.Context) error {
 			return ctx.Err()
 		}
 		progress.Error = a.worst()
+	}
+	if halted == NoMemory && s.maySwitch(&p) {
+		return s.switchToSteps(ctx)
 	}
 	if s.Pass = &p; halted != "" || s.reached(&p) == s.System.Axes[s.time].Max || s.lost(&p) {
 		s.LastWork = budget.Work - p.Work
@@ -258,7 +267,7 @@ func (s *Solver) retimed(c *patch.Cell, from, to float64, degree int) *patch.Cel
 	for _, child := range c.Children {
 		moved.Children = append(moved.Children, s.retimed(child, from, to, degree))
 	}
-	if c.Children == nil && s.Basis == nil {
+	if c.Children == nil && s.Basis == nil && !c.Basis.IsSnapshot() {
 		moved.Basis.Lines = slices.Clone(c.Basis.Lines)
 		moved.Basis.Lines[s.time] = patch.Polynomials(degree)
 	}
@@ -321,17 +330,19 @@ func (a *Answer) errorAt(s *system.System, point []float64) float64 {
 	return math.Inf(1)
 }
 
+// offerPass ends a step with the pass's answer, if it has one of any use. It reports whether that is now the best.
+func (s *Solver) offerPass(halted Cause) bool {
+	if len(s.Pass.Windows) == 0 || halted == NoMemory && s.Best != nil && s.Best.Errors != nil {
+		s.Steps++
+		return false
+	}
+	return s.offer(s.Pass.answer(s.System))
+}
+
 // endPass offers the pass's answer, and reports whether that is now the best.
 func (s *Solver) endPass(halted Cause) (improved bool) {
 	p, before := s.Pass, s.Best.Worst()
-	switch {
-	case len(p.Windows) == 0:
-		s.Steps++
-	case halted == NoMemory && s.Best != nil && s.Best.Errors != nil:
-		s.Steps++
-	default:
-		improved = s.offer(p.answer(s.System))
-	}
+	improved = s.offerPass(halted)
 	// A goal may be met with much to spare, so only a strict one can show that nothing more is to be had.
 	gained := s.Best.Worst() < before/2 || p.Goal > noiseBelow || s.Best.Worst() > unresolvedAbove
 	if s.Halted = halted; halted == "" && s.Best.Worst() > s.aim() && (!gained || p.Goal <= leastGoal || p.Free != nil) && s.Basis == nil {

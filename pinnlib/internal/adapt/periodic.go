@@ -116,7 +116,7 @@ func (s *Solver) marchPeriodic(ctx context.Context, solver *fourier.Solver) erro
 		w, state.Pass, err = solver.Next(*state.Pass, spend)
 	}
 	if err == nil {
-		if p.add(w); stored(p.Windows, p.Corrections) > mostStored {
+		if p.addPeriodic(w); stored(p.Windows, p.Corrections) > mostStored {
 			err = errTooLarge
 		}
 	}
@@ -137,15 +137,13 @@ func (s *Solver) marchPeriodic(ctx context.Context, solver *fourier.Solver) erro
 	return s.commit(budget, progress)
 }
 
-func (p *Pass) add(w *fourier.Window) {
+func (p *Pass) addPeriodic(w *fourier.Window) {
 	squares := make([]float64, len(w.Errors))
 	for f, e := range w.Errors {
 		squares[f] = min(e*e*w.Moments.Volume, math.MaxFloat64/1e9)
 	}
-	p.Windows, p.Corrections = append(slices.Clip(p.Windows), w.Model), append(slices.Clip(p.Corrections), w.Correction)
-	p.Squares, p.Volumes = append(slices.Clip(p.Squares), squares), append(slices.Clip(p.Volumes), w.Moments.Volume)
-	p.Moments, p.Last = p.Moments.Join(w.Moments), w.Moments
-	p.Units = larger(p.Moments.Sizes(), slices.Repeat([]float64{newton.SmallestUnit}, len(squares)))
+	units := larger(p.Moments.Join(w.Moments).Sizes(), slices.Repeat([]float64{newton.SmallestUnit}, len(squares)))
+	p.add(w.Model, w.Correction, squares, w.Moments, units)
 }
 
 // stored counts the coefficients of windows that are one patch each.

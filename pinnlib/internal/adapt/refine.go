@@ -19,8 +19,16 @@ type limits struct {
 	coefficients   int // of all fields
 }
 
+// patchAxes is the number along which a patch has features.
+func (s *Solver) patchAxes() int {
+	if s.Stepping != nil {
+		return len(s.System.Space())
+	}
+	return len(s.System.Axes)
+}
+
 func (s *Solver) chooseLimits() limits {
-	switch axes := len(s.System.Axes); {
+	switch axes := s.patchAxes(); {
 	case axes == 1:
 		return limits{first: 14, highest: 32, coefficients: math.MaxInt}
 	case axes == 2:

@@ -57,7 +57,10 @@ type Solver struct {
 	limits    limits
 	features  []feature
 	landmarks landmarks
-	caches    [2]lsq.Cache // of the solve and of its correction
+	stage     stage
+	canStep   bool
+	start     system.Formulas // of the fields, if so
+	caches    [2]lsq.Cache    // of the solve and of its correction
 }
 
 // Progress tells of a solve under way.
@@ -85,6 +88,9 @@ type State struct {
 	Pass   *Pass   `json:"pass,omitempty"`
 
 	Periodic *Periodic `json:"periodic,omitempty"`
+	// Stepping is set once time goes step by step, and WindowsOnly if that has been ruled out.
+	Stepping    *Stepping `json:"stepping,omitempty"`
+	WindowsOnly bool      `json:"windows_only,omitempty"`
 }
 
 // Cause is why a solve ended short of its aim.
@@ -169,7 +175,7 @@ var ErrLimit = newton.ErrLimit
 // best that it can give, and a later call goes on from the state.
 func (s *Solver) Solve(ctx context.Context) error {
 	s.prepare()
-	defer func() { s.caches = [2]lsq.Cache{} }()
+	defer func() { s.caches, s.stage = [2]lsq.Cache{}, stage{} }()
 	step := s.refine
 	if s.time >= 0 {
 		step = s.orPeriodic(s.march)
@@ -193,6 +199,7 @@ func (s *Solver) prepare() {
 	s.Budget.MaxBytes, s.Budget.MaxWork = cmp.Or(s.MaxBytes, MaxBytes), s.MaxWork
 	s.limits, s.caches = s.chooseLimits().forData(s.System, s.Budget.MaxBytes), s.Caches
 	s.features, s.landmarks = findFeatures(s.System), s.findLandmarks()
+	s.start, s.canStep = s.steppable()
 }
 
 // satisfied reports whether the best answer will do. A pass that is under way always goes on.

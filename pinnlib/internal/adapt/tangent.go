@@ -3,6 +3,7 @@ package adapt
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -106,6 +107,9 @@ func (s *State) Trees() (trees []*patch.Cell) {
 	}
 	if p := s.Pass; p != nil {
 		trees = append(append(append(trees, p.Tree, p.Free), p.Windows...), p.Corrections...)
+	}
+	if st := s.Stepping; st != nil {
+		trees = slices.Concat(trees, st.Recent[0], st.Recent[1])
 	}
 	return trees
 }

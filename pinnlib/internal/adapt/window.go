@@ -125,15 +125,18 @@ func (s *Solver) accept(p *Pass, a *attempt) {
 		own := a.errors[f] * a.units[f] * (a.saturation() - 1)
 		squares[f] = min(math.Pow(math.Hypot(total, own), 2)*a.moments.Volume, math.MaxFloat64/1e9)
 	}
-	p.Windows = append(slices.Clip(p.Windows), a.model.Windows[0])
-	p.Corrections = append(slices.Clip(p.Corrections), a.rich.Model(a.total).Windows[0])
-	p.Squares, p.Volumes = append(slices.Clip(p.Squares), squares), append(slices.Clip(p.Volumes), a.moments.Volume)
-	p.Moments, p.Last, p.Units = p.Moments.Join(a.moments), a.moments, a.units
+	p.add(a.model.Windows[0], a.rich.Model(a.total).Windows[0], squares, a.moments, a.units)
 	p.Unmet = max(p.Unmet, a.unmet())
 	if len(s.System.Axes) >= newton.ManyAxes && s.Basis == nil { // Its one patch can only grow as a whole.
 		growth := float64(richer(a.rich.Root.Basis).Size()) / float64(a.rich.Root.Basis.Size())
 		p.Crowded = p.Crowded || growth*growth*float64(a.bytes) > float64(s.Budget.MaxBytes)
 	}
+}
+
+func (p *Pass) add(window, correction *patch.Cell, squares []float64, moments newton.Moments, units []float64) {
+	p.Windows, p.Corrections = append(slices.Clip(p.Windows), window), append(slices.Clip(p.Corrections), correction)
+	p.Squares, p.Volumes = append(slices.Clip(p.Squares), squares), append(slices.Clip(p.Volumes), moments.Volume)
+	p.Moments, p.Last, p.Units = p.Moments.Join(moments), moments, units
 	p.Tries, p.Least, p.Suspicions, p.Shortenings = 0, 0, 0, 0
 }
 

@@ -79,8 +79,12 @@ func (l *Linear) recipe(i int) *recipe {
 		onFields := func(on *sample, slopes [][]float64, sign float64) {
 			for j, jet := range g.form.jets {
 				column := r.column(on.block, l.blocks[on.block]) + jet.Field*r.features
-				unit := sign * l.sizes[on.block][jet.Field] * patch.Stretch(on.span, jet.Order)
-				summands = append(summands, summand{column, r.Basis, on.local, on.probe, jet.Order, gains(slopes[j], unit)})
+				order, rated := r.inSpace(jet.Order)
+				unit := sign * l.sizes[on.block][jet.Field] * patch.Stretch(on.span, order)
+				if rated {
+					unit *= l.instant.rate
+				}
+				summands = append(summands, summand{column, r.Basis, on.local, on.probe, order, gains(slopes[j], unit)})
 			}
 		}
 		onFields(g.sample, own.near, 1)

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/expr"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/region"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
@@ -25,6 +26,9 @@ func (s *Space) furnish(l *leaf) {
 	}
 	for site := range s.Sites {
 		for _, place := range s.Sites[site].Places {
+			if l.Basis.IsSnapshot() && expr.Place(place).Fixes(l.time) {
+				continue
+			}
 			kind := conditionRows
 			if isVolume(place) {
 				kind = equationRows
@@ -70,13 +74,13 @@ func (s *Space) addPiece(l *leaf, label string, points system.Points, weights []
 		p.span = l.Patches[known].Span
 	case len(s.Axes) < ManyAxes:
 		for range mostWidenings { // The few points of a thin piece may cover little of it.
-			box := boxAround(points, roughMargin, l.Box)
-			if retake(box); holds(box, boxAround(points, roughMargin/2, l.Box)) {
+			box := l.boxAround(points, roughMargin)
+			if retake(box); holds(box, l.boxAround(points, roughMargin/2)) {
 				break
 			}
 		}
-		retake(boxAround(points, roughMargin/4, l.Box))
-		p.span = boxAround(points, margin, l.Box)
+		retake(l.boxAround(points, roughMargin/4))
+		p.span = l.boxAround(points, margin)
 	}
 	if volumeOf(p.span) < volumeOf(l.Box) {
 		retake(p.span)
@@ -100,7 +104,7 @@ func (p *piece) reach() region.Box {
 	for a, low := range p.span.Low {
 		corners[a] = []float64{low, p.span.High[a]}
 	}
-	return boxAround(corners, 2*margin, p.leaf.Box)
+	return p.leaf.boxAround(corners, 2*margin)
 }
 
 func volumeOf(box region.Box) float64 {
@@ -123,8 +127,12 @@ func columnsOf(point []float64) (columns system.Points) {
 	return columns
 }
 
-func boxAround(points system.Points, margin float64, within region.Box) region.Box {
-	for a := range within.Low {
+func (l *leaf) boxAround(points system.Points, margin float64) region.Box {
+	within := l.Box
+	for a, line := range l.Basis.Lines {
+		if line.Apart {
+			continue
+		}
 		low, high := floats.Min(points[a]), floats.Max(points[a])
 		extra := margin * max(high-low, 1e-6*(within.High[a]-within.Low[a]))
 		within = patch.Narrowed(within, a, max(within.Low[a], low-extra), min(within.High[a], high+extra))

@@ -143,3 +143,40 @@ func (s *Space) Peak(leaf int, x, units []float64) (point []float64) {
 	}
 	return point
 }
+
+// Embedding returns Project for the vectors of a space with the same cells and spans at lower degrees. It only copies
+// coefficients, unless the finer rules of this space have found a sliver more.
+func (s *Space) Embedding(poorer *Space) func(x []float64) []float64 {
+	sources := make([]float64, s.size) // the index in x of each coefficient, plus 1
+	for i, l := range s.leaves {
+		theirs := poorer.leaves[i].pieces
+		for _, p := range l.pieces {
+			k := slices.IndexFunc(theirs, func(q *piece) bool { return q.label == p.label && holds(p.span, q.span) && holds(q.span, p.span) })
+			if k < 0 {
+				return func(x []float64) []float64 {
+					projected, _ := s.Project(context.Background(), poorer.Model(x)) // It fails only if the context ends.
+					return projected
+				}
+			}
+			own := make([]float64, poorer.blocks[theirs[k].block])
+			for j := range own {
+				own[j] = float64(theirs[k].at + j + 1)
+			}
+			patch.Transfer(theirs[k].leaf.Basis, own, l.Basis, sources[p.at:])
+		}
+	}
+	return func(x []float64) []float64 {
+		embedded := make([]float64, s.size)
+		for i, source := range sources {
+			if source > 0 {
+				embedded[i] = x[int(source)-1]
+			}
+		}
+		return embedded
+	}
+}
+
+// Uncut reports whether every patch fills its cell.
+func (s *Space) Uncut() bool {
+	return !slices.ContainsFunc(s.pieces, func(p *piece) bool { return !p.whole })
+}

@@ -84,7 +84,7 @@ func (s *Space) atRest(env expr.Env, g *group) []float64 {
 
 // Effect is the Jacobian times a change of the vector. It is exact where the matrix has been rounded.
 func (l *Linear) Effect(change []float64) Rows {
-	l.evaluateJets(change)
+	l.evaluateJets(change, nil)
 	direct := func(g *group, own scaled) []float64 {
 		values := make([]float64, len(g.roots))
 		for j, jet := range g.form.jets {

@@ -24,7 +24,7 @@ func counts(b patch.Basis) (counts []int) {
 		switch {
 		case !line.IsPolynomial(): // Gauss points are sparse mid-way, and one band must not pass for another.
 			counts = append(counts, line.Size()*min(len(line.Bands)+3, 5)/2+2)
-		case len(b.Lines) > 2:
+		case line.Apart || len(b.Lines) > 2 && !b.IsSnapshot():
 			counts = append(counts, line.Size())
 		default:
 			counts = append(counts, line.Size()+1)

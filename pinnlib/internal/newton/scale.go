@@ -47,6 +47,9 @@ func (g *group) steepness() (s steepness) {
 	if g.trace != nil {
 		s.include(g.trace.span)
 	}
+	if rate := g.leaf.instant.rate; rate > 0 {
+		s[g.leaf.time] = rate
+	}
 	return s
 }
 

@@ -30,6 +30,7 @@ type Space struct {
 	size    int   // of a vector
 	rows    int
 	measure float64 // of the domain's part in the tree
+	instant instant
 }
 
 // Settings are what a space needs beside its tree.
@@ -52,6 +53,7 @@ type leaf struct {
 	cuts     []region.Surface // those of the materials that pass through it
 	features int
 	time     int // the axis, or -1
+	instant  *instant
 	pieces   []*piece
 	samples  []*sample
 	groups   []*group
@@ -113,7 +115,7 @@ const (
 func (e *Equations) NewSpace(ctx context.Context, root *patch.Cell, settings Settings) (*Space, error) {
 	s := &Space{Equations: e, Settings: settings, Root: root, byCell: map[*patch.Cell]*leaf{}}
 	for cell := range root.Leaves() {
-		l := &leaf{Cell: cell, features: cell.Basis.Size(), time: e.Time()}
+		l := &leaf{Cell: cell, features: cell.Basis.Size(), time: e.Time(), instant: &s.instant}
 		s.leaves, s.byCell[cell] = append(s.leaves, l), l
 	}
 	if err := s.eachLeaf(ctx, s.furnish); err != nil {

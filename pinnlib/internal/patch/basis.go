@@ -35,7 +35,7 @@ func (b Basis) Raised(by func(axis int) int) Basis {
 // Equal reports whether two bases hold the same features.
 func (b Basis) Equal(c Basis) bool {
 	return b.Truncation == c.Truncation && slices.EqualFunc(b.Lines, c.Lines, func(l, m Line) bool {
-		return l.Periodic == m.Periodic && slices.Equal(l.Bands, m.Bands)
+		return l.Periodic == m.Periodic && l.Apart == m.Apart && slices.Equal(l.Bands, m.Bands)
 	})
 }
 
@@ -47,7 +47,7 @@ func (b Basis) IsPolynomial() bool {
 // Share is what feature k of an axis adds to the sum that the truncation bounds by 1.
 func (b Basis) Share(axis, k int) float64 {
 	line := b.Lines[axis]
-	if b.Truncation == Full || !line.IsPolynomial() {
+	if b.Truncation == Full || !line.IsPolynomial() || line.Apart {
 		return 0
 	}
 	share := float64(k) / (float64(line.Degree()) + slack)

@@ -22,7 +22,7 @@ func (h Head) Trees() (trees []*Cell) {
 		var basis Basis
 		for _, b := range window.Bases {
 			box.Low, box.High = append(box.Low, b.Axis.Min), append(box.High, b.Axis.Max)
-			basis.Lines = append(basis.Lines, Line{b.Bands, b.Axis.Periodic})
+			basis.Lines = append(basis.Lines, Line{Bands: b.Bands, Periodic: b.Axis.Periodic})
 		}
 		trees = append(trees, &Cell{Box: box, Basis: basis, Patches: []*Patch{{Span: box}}})
 	}

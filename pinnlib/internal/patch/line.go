@@ -16,6 +16,8 @@ type Band struct {
 type Line struct {
 	Bands    []Band `json:"bands"`
 	Periodic bool   `json:"periodic,omitempty"`
+	// Apart marks the time of a solution that is found step by step. It is neither truncated nor raised with the others.
+	Apart bool `json:"apart,omitempty"`
 }
 
 // Polynomials is the line of the Chebyshev polynomials up to a degree.
@@ -29,11 +31,14 @@ func (l Line) Degree() int { return l.Bands[0].Degree }
 
 // Raised adds to the degree of every band.
 func (l Line) Raised(by int) Line {
+	if l.Apart {
+		return l
+	}
 	bands := make([]Band, len(l.Bands))
 	for i, band := range l.Bands {
 		bands[i] = Band{band.Frequency, max(0, band.Degree+by)}
 	}
-	return Line{bands, l.Periodic}
+	return Line{Bands: bands, Periodic: l.Periodic}
 }
 
 // Cycles is the highest frequency of a band.
@@ -134,7 +139,7 @@ func chebyshev(x float64, t [][]float64) {
 func (l Line) Fractions(richer Line) (fractions []float64) {
 	for i, band := range richer.Bands {
 		for level := range band.Degree + 1 {
-			upTo := Line{[]Band{{band.Frequency, level}}, l.Periodic}
+			upTo := Line{Bands: []Band{{band.Frequency, level}}, Periodic: l.Periodic}
 			for below := upTo.Raised(-1).Size() * min(level, 1); below < upTo.Size(); below++ {
 				fractions = append(fractions, float64(level)/(float64(l.Bands[i].Degree)+slack))
 			}

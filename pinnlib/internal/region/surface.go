@@ -295,3 +295,6 @@ func replace(e, old, by *expr.Expr) *expr.Expr {
 	}
 	return e.With(args...)
 }
+
+// Uses reports whether the surface varies along an axis.
+func (s Surface) Uses(axis int) bool { return s.side.Uses(axis, axis+1) }
