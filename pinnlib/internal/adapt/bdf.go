@@ -23,6 +23,7 @@ type trajectory struct {
 	spacing float64
 	// contraction is that of Newton's method, as far as it is known, and fresh is set until the factors have served a step.
 	contraction float64
+	swing       *swing // nil unless the steps are Runge-Kutta's
 	fresh       bool
 }
 
@@ -37,7 +38,12 @@ func harmonic(k int) (sum float64) {
 	return sum
 }
 
-func (tr *trajectory) rate() float64 { return harmonic(tr.order) / tr.spacing }
+func (tr *trajectory) rate() float64 {
+	if tr.swing != nil {
+		return float64(tr.swing.parts) / ownWeight / tr.spacing
+	}
+	return harmonic(tr.order) / tr.spacing
+}
 
 // past is the w for which the next step has u_t = rate × (u − w).
 func (tr *trajectory) past() []float64 {

@@ -59,8 +59,8 @@ type Solver struct {
 	landmarks landmarks
 	stage     stage
 	canStep   bool
-	start     system.Formulas // of the fields, if so
-	caches    [2]lsq.Cache    // of the solve and of its correction
+	start     [2]system.Formulas // of the fields and their rates, if so
+	caches    [2]lsq.Cache       // of the solve and of its correction
 }
 
 // Progress tells of a solve under way.

@@ -8,17 +8,20 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/system"
 )
 
-// steppable returns the fields at the start, as formulas, if the problem can go step by step. It must be of first
-// order in time on two axes of space that stand still, with an equation for each field, and with each
-// field that has a derivative by t given outright at the start.
-func (s *Solver) steppable() (start system.Formulas, ok bool) {
+// steppable returns the fields and their rates at the start, as formulas, if the problem can go step by step. It must be
+// of first order in time, or swing, on two axes of space that stand still, with an equation for each field, and with
+// all that has a derivative by t given outright at the start.
+func (s *Solver) steppable() (start [2]system.Formulas, ok bool) {
 	sys, t := s.System, s.time
 	residuals := sys.Residuals(-1)
 	if t < 0 || len(sys.Axes) != 3 || s.Basis != nil || slices.Contains(s.Weights, 0) || len(sys.Unknowns) > 0 || expr.Integrals(residuals...) != nil ||
-		slices.ContainsFunc(expr.Jets(residuals...), func(j expr.Jet) bool { return j.Order[t] > 1 }) || s.moves() {
+		slices.ContainsFunc(expr.Jets(residuals...), func(j expr.Jet) bool {
+			return j.Order[t] > s.equations.Orders[j.Field][t] || j.Order[t] > 1 && !s.swings()
+		}) ||
+		s.moves() {
 		return start, false
 	}
-	start.Fields = make([]*expr.Expr, len(sys.Fields))
+	start[0].Fields, start[1].Fields = make([]*expr.Expr, len(sys.Fields)), make([]*expr.Expr, len(sys.Fields))
 	var equations int
 	for _, term := range sys.Terms {
 		if sys.OverDomain(term) {
@@ -28,16 +31,17 @@ func (s *Solver) steppable() (start system.Formulas, ok bool) {
 			if !expr.Place(place).Fixes(t) {
 				continue
 			}
-			field, value := solvedFor(term.Residual)
+			jet, value := solvedFor(term.Residual)
 			everywhere := expr.Place(place).Equal(expr.Place{At: map[int]float64{t: sys.Axes[t].Min}})
-			if value == nil || !everywhere || start.Fields[field] != nil || slices.ContainsFunc(region.Surfaces(value), curved) {
+			if value == nil || !everywhere || jet.Order.Total() != int(jet.Order[t]) || jet.Order[t] > 1 ||
+				start[jet.Order[t]].Fields[jet.Field] != nil || slices.ContainsFunc(region.Surfaces(value), curved) {
 				return start, false
 			}
-			start.Fields[field] = value
+			start[jet.Order[t]].Fields[jet.Field] = value
 		}
 	}
-	for f, value := range start.Fields {
-		if (value != nil) != s.evolves(f) {
+	for f, value := range start[0].Fields {
+		if (value != nil) != s.evolves(f) || (start[1].Fields[f] != nil) != s.swings() {
 			return start, false
 		}
 	}
@@ -66,15 +70,15 @@ func (s *Solver) moves() bool {
 		})
 }
 
-// solvedFor returns the value that a residual gives a field, if it is a constant times that field less something known.
-func solvedFor(residual *expr.Expr) (field int, value *expr.Expr) {
+// solvedFor returns the value that a residual gives a jet, if it is a constant times that jet less something known.
+func solvedFor(residual *expr.Expr) (jet expr.Jet, value *expr.Expr) {
 	jets := expr.Jets(residual)
-	if len(jets) != 1 || jets[0].Order.Total() > 0 || !residual.Linear() {
-		return 0, nil
+	if len(jets) != 1 || !residual.Linear() {
+		return jet, nil
 	}
 	slope := residual.Partial(expr.Field(jets[0]))
 	if slope.Op != expr.OpNumber || slope.Is(0) {
-		return 0, nil
+		return jet, nil
 	}
 	atZero := residual.Replaced(func(e *expr.Expr) *expr.Expr {
 		if e.Op == expr.OpJet {
@@ -82,5 +86,5 @@ func solvedFor(residual *expr.Expr) (field int, value *expr.Expr) {
 		}
 		return nil
 	})
-	return jets[0].Field, expr.New(expr.OpMul, expr.Number(-1/slope.Value), atZero)
+	return jets[0], expr.New(expr.OpMul, expr.Number(-1/slope.Value), atZero)
 }

@@ -55,6 +55,10 @@ func (s *Solver) stepOn(ctx context.Context) error {
 			p.Length = axis.Length() * math.Sqrt(p.Goal) / 3
 		}
 	}
+	take := s.takeSteps
+	if s.swings() {
+		steps, take = swingSteps, s.takeSwings
+	}
 	window := s.window(&p)
 	if err := s.setStage(ctx, p.Tree, s.reached(&p)); err != nil {
 		return err
@@ -69,7 +73,7 @@ func (s *Solver) stepOn(ctx context.Context) error {
 	case err != nil:
 		return err
 	default:
-		if halted = s.takeSteps(ctx, w, &p, &st); ctx.Err() != nil {
+		if halted = take(ctx, w, &p, &st); ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}

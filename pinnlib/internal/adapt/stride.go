@@ -69,10 +69,13 @@ func (s *Solver) newStride(ctx context.Context, st *Stepping, box region.Box, st
 	for k, tr := range []*trajectory{&w.plain, &w.rich} {
 		space := s.stage.spaces[k]
 		*tr = trajectory{order: st.order(), spacing: spacing, contraction: 1, fresh: true}
-		if tr.vectors, err = s.recent(ctx, space, st.Recent[k]); err != nil {
-			return nil, err
-		} else if !st.opening() {
+		if s.swings() {
+			err = s.startSwing(ctx, tr, space, st.Recent[k], k+1)
+		} else if tr.vectors, err = s.recent(ctx, space, st.Recent[k]); err == nil && !st.opening() {
 			tr.vectors = respaced(tr.vectors, spacing/st.Spacing, len(tr.vectors))
+		}
+		if err != nil {
+			return nil, err
 		}
 		space.Sizes, budget.MaxBytes = sizes, room-w.bytes // Both are held at once.
 		space.At(w.from()+spacing, tr.rate(), tr.past())
@@ -88,7 +91,7 @@ func (s *Solver) newStride(ctx context.Context, st *Stepping, box region.Box, st
 func (s *Solver) recent(ctx context.Context, space *newton.Space, snapshots []*patch.Cell) (vectors [][]float64, err error) {
 	from, to := space.Root.Box.Low[s.time], space.Root.Box.High[s.time]
 	if snapshots == nil {
-		x, err := space.Project(ctx, frozen{s.start, s.time, from})
+		x, err := space.Project(ctx, frozen{s.start[0], s.time, from})
 		return [][]float64{x}, err
 	}
 	vectors = make([][]float64, len(snapshots))
@@ -188,10 +191,13 @@ const examinedEvery = 8
 // roughestStep takes some steps again in the rich space, each as if it were a steady problem, and returns the worst.
 func (w *stride) roughestStep(units []float64) (roughest *attempt) {
 	var defect newton.Rows
-	for back := 0; back == 0 || len(w.moments)-back > w.settling(); back += examinedEvery {
+	for back := 0; back == 0 || w.plain.swing == nil && len(w.moments)-back > w.settling(); back += examinedEvery {
 		before, x := w.plain, w.plain.back(back)
-		before.vectors = before.vectors[:len(before.vectors)-1-back]
-		w.rich.At(w.after(len(w.moments)-back), before.rate(), w.embedded(before.past()))
+		if before.vectors = before.vectors[:len(before.vectors)-1-back]; before.swing != nil {
+			w.atLastSwing()
+		} else {
+			w.rich.At(w.after(len(w.moments)-back), before.rate(), w.embedded(before.past()))
+		}
 		a := &attempt{model: w.plain.Model(x), rich: w.rich.Space, bytes: w.bytes, units: units}
 		own := a.correctedBy(w.rich.Linear, w.embedded(x))
 		a.errors = w.rich.Measure(a.correction).RMS()

@@ -28,6 +28,9 @@ func (s *Solver) maySwitch(p *Pass) bool {
 
 // dear reports whether windows take too much work for what they give. The tree is that of the next one.
 func (s *Solver) dear(p *Pass, tree *patch.Cell) bool {
+	if s.swings() && (s.Best != nil || p.Least < firstStepGoal) { // Windows that give a wave any digits give it more.
+		return false
+	}
 	if s.Best.Worst() < math.Inf(1) {
 		return s.Budget.Work > dearWork
 	}
@@ -78,7 +81,7 @@ func (s *Solver) uniqueStep(ctx context.Context, tree *patch.Cell, budget *newto
 		}
 		var linears [2]*newton.Linear
 		for k, space := range s.stage.spaces {
-			x, err := space.Project(ctx, frozen{s.start, s.time, axis.Min})
+			x, err := space.Project(ctx, frozen{s.start[0], s.time, axis.Min})
 			if space.At((from+s.stage.end())/2, probeRate/axis.Length(), x); err == nil {
 				linears[k], err = space.Linearise(ctx, x, budget, nil)
 			}

@@ -68,23 +68,20 @@ type scaled struct {
 
 // evaluate gives every sample its jets of x, and every integral its value.
 func (s *Space) evaluate(x []float64) expr.Env {
-	s.evaluateJets(x, s.instant.past)
+	s.evaluateJets(x, s.instant.pasts)
 	env := expr.Env{Unknowns: s.Values(s.unknowns(x))}
 	s.integrate(func(g *group) []float64 { return s.eval(env, g.sample, g.form, g.form.Expr)[0] })
 	return env
 }
 
-func (s *Space) evaluateJets(x, past []float64) {
-	rates := s.instant.rates(x, past)
+func (s *Space) evaluateJets(x []float64, pasts [][]float64) {
+	derivatives := s.derivatives(x, pasts)
 	parallel.For(len(s.leaves), func(i int) {
 		for _, sample := range s.leaves[i].samples {
 			sample.values = make(map[expr.Jet][]float64, len(sample.jets))
 			for _, jet := range sample.jets {
-				if order, rated := sample.leaf.inSpace(jet.Order); rated {
-					sample.values[jet] = sample.jet(rates, expr.Jet{Field: jet.Field, Order: order})
-				} else {
-					sample.values[jet] = sample.jet(x, jet)
-				}
+				order, rated := sample.leaf.inSpace(jet.Order)
+				sample.values[jet] = sample.jet(derivatives[rated], expr.Jet{Field: jet.Field, Order: order})
 			}
 		}
 	})

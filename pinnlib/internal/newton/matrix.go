@@ -81,7 +81,7 @@ func (l *Linear) recipe(i int) *recipe {
 				column := r.column(on.block, l.blocks[on.block]) + jet.Field*r.features
 				order, rated := r.inSpace(jet.Order)
 				unit := sign * l.sizes[on.block][jet.Field] * patch.Stretch(on.span, order)
-				if rated {
+				for range rated {
 					unit *= l.instant.rate
 				}
 				summands = append(summands, summand{column, r.Basis, on.local, on.probe, order, gains(slopes[j], unit)})
