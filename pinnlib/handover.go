@@ -42,6 +42,9 @@ func (l *leader) chooseAndTrain() error {
 	net := trainer.Fit.Net
 	budget := max(leastBudget, float64(defaults.Steps)*levenberg.GradientWork(net, l.system, defaults.Batch))
 	stepWork := levenberg.GradientWork(net, l.system, adamBatch) + adam.OrthogonalWork(net)
+	if l.Time == 0 && trainer.MaxSteps == 0 {
+		l.maxWork = budget / gaussNewtonCost
+	}
 	if !state.Tried {
 		trainer.MaxWork = trialShare * budget / gaussNewtonCost
 		if err := trainer.Train(); err != nil || trainer.Spent() {
@@ -59,9 +62,7 @@ func (l *leader) chooseAndTrain() error {
 			return err
 		}
 	}
-	if trainer.MaxWork = 0; l.Time == 0 && trainer.MaxSteps == 0 {
-		trainer.MaxWork = budget / gaussNewtonCost
-	}
+	trainer.MaxWork = l.maxWork
 	return trainer.Train()
 }
 

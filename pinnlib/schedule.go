@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// defaultTime bounds a solve that has no limit on its steps.
+// defaultTime bounds a solve that has no limit on its steps or its work.
 const defaultTime = 2 * time.Minute
 
 func (r *run) stepLimit() int {
@@ -17,7 +17,7 @@ func (r *run) stepLimit() int {
 }
 
 func (r *run) timeLimit() time.Duration {
-	if r.stepLimit() > 0 {
+	if r.stepLimit() > 0 || r.problem.Training.Method == Auto && r.trainsNetwork() {
 		return r.Time
 	}
 	return cmp.Or(r.Time, defaultTime)

@@ -62,7 +62,7 @@ func (r *run) secondOrder(ctx context.Context) error {
 		if err := best.offer(check); err != nil {
 			return err
 		}
-		fraction := float64(trainer.Steps) / cmp.Or(float64(t.Steps), math.Inf(1))
+		fraction := max(float64(trainer.Steps)/cmp.Or(float64(t.Steps), math.Inf(1)), trainer.Work/cmp.Or(best.maxWork, math.Inf(1)))
 		stage := GaussNewton
 		if r.SecondOrder.AdamStep < r.SecondOrder.AdamSteps {
 			stage = Adam
@@ -115,6 +115,7 @@ type leader struct {
 	ctx     context.Context
 	trainer *levenberg.Trainer
 	score   float64
+	maxWork float64 // at which the training ends, unless zero
 }
 
 // offer notes the trainer's state, and takes its network if a check shows it to be the best so far.

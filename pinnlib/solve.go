@@ -22,7 +22,7 @@ type Options struct {
 	// Seed fixes all that is random.
 	Seed uint64
 	// Time bounds the whole solve, over all its sittings, which then ends normally with its best model.
-	// Zero means no limit for Adam or if Steps is given, and else two minutes.
+	// Zero means no limit for Adam, for Auto on a network or if Steps is given, and else two minutes.
 	Time time.Duration
 	// Backend is "go", "xla", "xla:cpu", "xla:cuda" or "xla:" and a plugin's path. Empty means
 	// $GOMLX_BACKEND, or else the best one installed.
