@@ -15,15 +15,20 @@ from scipy.stats import qmc
 # The level of each case's peer that serves as its reference.
 LEVELS = {
     # scikit-fem
+    "backstep": 4,
     "cavity": 5,
+    "heat-exchanger": 4,
+    "heat-varying": 4,
     "poisson-boltzmann": 4,
     "poisson-holes": 6,
     "poisson-patchwork": 5,
     # Dedalus and SciPy
     "burgers-2d": 2,
+    "flow-longtime": 4,
     "gray-scott-2d": 3,
     "heat-longtime": 3,
     "kuramoto-sivashinsky": 4,
+    "poisson-3d": 4,
     "wave-varying": 4,
 }
 POINTS = 2000
