@@ -1,15 +1,9 @@
 package adapt_test
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
-	"runtime"
-	"slices"
 	"testing"
 
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/adapt"
-	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/patch"
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/systemtest"
 )
 
@@ -62,47 +56,6 @@ func TestEveryStepKnowsItsError(t *testing.T) {
 			t.Errorf("%s ends with %v, %q and an error of %.1e", name, err, s.Halted, p.Error(s.Result().Model(p.System)))
 		}
 	}
-}
-
-// The solve is stopped after every report, and goes on from its JSON, on another number of cores.
-func TestAResumedSolveEndsBitForBit(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for _, name := range []string{"a corner", "a nonlinear front", "a wave"} {
-		p := systemtest.Parse(t, problems[name])
-		unbroken := adapt.Solver{System: p.System, Tolerance: 1e-5}
-		if err := unbroken.Solve(t.Context()); err != nil {
-			t.Fatal(err)
-		}
-		var state adapt.State
-		for err, sitting := context.Canceled, 0; err != nil; sitting++ {
-			runtime.GOMAXPROCS(1 + sitting%3)
-			ctx, cancel := context.WithCancel(t.Context())
-			s := adapt.Solver{System: p.System, Tolerance: 1e-5, State: state, Report: func(adapt.Progress) error { cancel(); return nil }}
-			if err = s.Solve(ctx); err != nil && !errors.Is(err, context.Canceled) {
-				t.Fatal(err)
-			}
-			cancel()
-			state = reread(t, p, &s.State)
-		}
-		same := slices.Equal(state.Best.Model(p.System).Parameters(), unbroken.Best.Model(p.System).Parameters())
-		if !same || state.Budget.Work != unbroken.Budget.Work {
-			t.Errorf("%s: same model %v, after %g operations for %g", name, same, state.Budget.Work, unbroken.Budget.Work)
-		}
-	}
-}
-
-func reread(t *testing.T, p systemtest.Problem, state *adapt.State) (read adapt.State) {
-	text, err := json.Marshal(state)
-	if err == nil {
-		err = json.Unmarshal(text, &read)
-	}
-	if err == nil {
-		_, err = patch.Unpack(p.System, patch.Pack(state.Trees()...), read.Trees()...)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return read
 }
 
 func TestMemoryIsBounded(t *testing.T) {

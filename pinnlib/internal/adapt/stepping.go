@@ -122,6 +122,9 @@ func (s *Solver) takeSteps(ctx context.Context, w *stride, p *Pass, st *Stepping
 	for ok && len(w.moments) < w.steps && ctx.Err() == nil {
 		excess, ok = w.advance(ctx, allowance)
 	}
+	if ctx.Err() != nil {
+		return ""
+	}
 	if len(w.moments) == 0 {
 		return s.retry(p, window, mostStretch)
 	}

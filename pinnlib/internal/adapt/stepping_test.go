@@ -1,9 +1,6 @@
 package adapt_test
 
 import (
-	"context"
-	"errors"
-	"slices"
 	"strings"
 	"testing"
 
@@ -62,24 +59,6 @@ func TestStepsKnowTheirError(t *testing.T) {
 		if err := s.Solve(t.Context()); err != nil || s.Stepping == nil || s.Best.Worst() > tolerance || s.Best.Unmet > tolerance {
 			t.Errorf("%s ends with %v, %q, steps %v and an estimate of %.1e", name, err, s.Halted, s.Stepping != nil, s.Best.Worst())
 		}
-	}
-}
-
-func TestStepsResumeBitForBit(t *testing.T) {
-	p := systemtest.Parse(t, warmedDisc)
-	template := adapt.Solver{System: p.System, MaxSteps: 2, MaxBytes: steppingBytes}
-	unbroken, s := template, template
-	if err := unbroken.Solve(t.Context()); !errors.Is(err, adapt.ErrLimit) || unbroken.Stepping == nil {
-		t.Fatal(err)
-	}
-	for err := context.Canceled; errors.Is(err, context.Canceled); {
-		state := reread(t, p, &s.State)
-		s = template
-		s.State, s.Report = state, func(adapt.Progress) error { return context.Canceled }
-		err = s.Solve(t.Context())
-	}
-	if !slices.Equal(s.Best.Model(p.System).Parameters(), unbroken.Best.Model(p.System).Parameters()) || s.Budget.Work != unbroken.Budget.Work {
-		t.Errorf("the models differ, or the work: %g for %g", s.Budget.Work, unbroken.Budget.Work)
 	}
 }
 

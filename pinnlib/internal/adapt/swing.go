@@ -120,6 +120,9 @@ func (s *Solver) takeSwings(ctx context.Context, w *stride, p *Pass, st *Steppin
 		w.plain.swingOn(w.after(step))
 		w.moments = append(w.moments, w.plain.Measure(w.plain.back(0)))
 	}
+	if ctx.Err() != nil {
+		return ""
+	}
 	excess := w.swingExcess(p)
 	stretch := min(math.Pow(excess, -1.0/(swingOrder+1)), mostStretch, longest/w.plain.spacing)
 	if system.NotFinite(excess) {
@@ -129,9 +132,6 @@ func (s *Solver) takeSwings(ctx context.Context, w *stride, p *Pass, st *Steppin
 	short := st.opening() && stretch > 2 && w.box.High[s.time] < s.stage.end()
 	if (short || excess > tooLarge*tooLarge) && p.Shortenings < mostTries {
 		return s.retry(p, window, 1/stretch)
-	}
-	if ctx.Err() != nil {
-		return ""
 	}
 	a, goal := w.roughestStep(w.rich.Floored(larger(p.Moments.Join(w.total()).Sizes(), p.Floor))), swingInSpace*p.Goal
 	tries := mostRefinements

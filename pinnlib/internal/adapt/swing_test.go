@@ -7,14 +7,16 @@ import (
 	"github.com/multiscalepinn/multiscalepinn/pinnlib/internal/systemtest"
 )
 
+const struckDrum = `
+	shape = "ball(0, 0, 0.2)"
+	domain = { x = [-0.2, 0.2], y = [-0.2, 0.2], t = [1, 1.01] }
+	definitions.mode = "besselj(0, 2.404825557695773*sqrt(x^2 + y^2)/0.2)"
+	equations = { pde = "u_tt = 200^2*laplacian(u)", start = "u = 0 at t = 1", blow = "u_t = mode at t = 1", rim = "u = 0 on boundary" }
+	exact.u = "mode*sin(2404.825557695773*(t - 1))/2404.825557695773"`
+
 func TestStepsFollowAWave(t *testing.T) {
 	for name, text := range map[string]string{
-		"a drum that is struck": `
-			shape = "ball(0, 0, 0.2)"
-			domain = { x = [-0.2, 0.2], y = [-0.2, 0.2], t = [1, 1.01] }
-			definitions.mode = "besselj(0, 2.404825557695773*sqrt(x^2 + y^2)/0.2)"
-			equations = { pde = "u_tt = 200^2*laplacian(u)", start = "u = 0 at t = 1", blow = "u_t = mode at t = 1", rim = "u = 0 on boundary" }
-			exact.u = "mode*sin(2404.825557695773*(t - 1))/2404.825557695773"`,
+		"a drum that is struck": struckDrum,
 		"a damped and driven medium": `
 			domain = { t = [0, 6], x = [0, 2], y = [-1, 0] }
 			definitions = { c = "2 + x*y/2", g = "sin(2*x + y - 3*t)" }
