@@ -54,3 +54,22 @@ func TestASmallHoleBesideALargeOneGetsItsPatches(t *testing.T) {
 		t.Errorf("the first step ends with %v and an error of %.1e", err, p.Error(s.Best.Model(p.System)))
 	}
 }
+
+// The outlet gives the pressure and straightens a flow that is still spreading.
+func TestAPressureOutletConverges(t *testing.T) {
+	p := systemtest.Parse(t, `
+		fields = ["u", "v", "p"]
+		domain = { x = [0, 0.02], y = [0, 0.01] }
+		[equations]
+		along = "1000*(u*u_x + v*u_y) + p_x = 1e-3*laplacian(u)"
+		across = "1000*(u*v_x + v*v_y) + p_y = 1e-3*laplacian(v)"
+		mass = "u_x + v_y = 0"
+		inlet = "u = 0.02*sin(100*pi*y)^2*y/0.01 at x = 0"
+		stick_u = "u = 0 at y = 0 or y = 0.01"
+		stick_v = "v = 0 on boundary"
+		outlet = "p = 0 at x = 0.02"`)
+	s := adapt.Solver{System: p.System, Tolerance: 1e-5, MaxSteps: 7}
+	if err := s.Solve(t.Context()); err != nil {
+		t.Errorf("it ends with %v and an estimate of %.1e", err, s.Best.Worst())
+	}
+}

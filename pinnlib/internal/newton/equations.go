@@ -20,16 +20,17 @@ type Equations struct {
 	// Orders are those of the system.
 	Orders []expr.Order
 
-	held      []float64
-	linear    bool
-	terms     []*form
-	weights   []float64
-	surfaces  []region.Surface
-	switches  [][]region.Surface // of the terms at each site
-	smooth    [][]join           // across a face, by its axis
-	material  []join             // across a material's surface
-	starts    []*form            // the jets that a time window takes over from the one before
-	integrals []integral
+	held        []float64
+	linear      bool
+	terms       []*form
+	constraints []int // among the terms
+	weights     []float64
+	surfaces    []region.Surface
+	switches    [][]region.Surface // of the terms at each site
+	smooth      [][]join           // across a face, by its axis
+	material    []join             // across a material's surface
+	starts      []*form            // the jets that a time window takes over from the one before
+	integrals   []integral
 }
 
 // form is an expression with its slopes.
@@ -65,6 +66,7 @@ func Prepare(s *system.System, weights, held []float64) *Equations {
 	for _, t := range s.Terms {
 		e.terms = append(e.terms, e.newForm(t.Residual))
 	}
+	e.constraints = e.findConstraints()
 	e.linear = (held != nil || len(s.Unknowns) == 0) && !slices.ContainsFunc(e.terms, (*form).nonlinear) &&
 		!slices.ContainsFunc(e.integrals, func(in integral) bool { return in.integrand.nonlinear() })
 	for site := range s.Sites {

@@ -35,6 +35,7 @@ func (s *Space) furnish(l *leaf) {
 			}
 			for _, sample := range s.samplesOn(l, place, s.switches[site]) {
 				s.addTerms(sample, site, kind)
+				s.addConstraints(sample, site, place)
 			}
 		}
 	}
