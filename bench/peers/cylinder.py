@@ -57,7 +57,7 @@ u[:] = 1.2 * y * (0.41 - y) / 0.41**2 * (x < 1e-9)
 free = np.flatnonzero(np.r_[~walls, ~walls, Q.ones()])
 
 lu, last = None, np.inf
-for _ in range(50):
+for _iteration in range(50):
     fields = V.interpolate(u), V.interpolate(v)
     wind = np.array(fields)
     residual = stokes @ state + np.concatenate([*(load.assemble(V, c=dot(wind, grad(f))) for f in fields), Q.zeros()])
