@@ -61,17 +61,31 @@ func TestVerdictNamesACauseAndARemedyThatWorks(t *testing.T) {
 	}
 }
 
+const hotEdge = `
+	domain = { x = [0, 1], y = [0, 1] }
+	equations = { pde = "laplacian(u) = 0", hot = "u = 1 at x = 0", cold = "u = 0 at y = 0", rest = "u_n = 0 at x = 1 or y = 1" }
+	training.tolerance = `
+
 func TestASingularCornerIsNamed(t *testing.T) {
-	const plate = `
-		domain = { x = [0, 1], y = [0, 1] }
-		equations = { pde = "laplacian(u) = 0", hot = "u = 1 at x = 0", cold = "u = 0 at y = 0", rest = "u_n = 0 at x = 1 or y = 1" }
-		training.steps = 9`
-	r := toTolerance(t, plate)
+	r := solve(t, stated(t, hotEdge+"1e-12"), onGo(""))
 	if !slices.Contains(r.Reasons, "singular-point") || !strings.HasPrefix(r.Verdict, "Approximate") || !strings.Contains(r.Verdict, "x = 0 and y = 0,") {
 		t.Errorf("%q: %s", r.Reasons, r.Verdict)
 	}
-	if r = toTolerance(t, strings.Replace(plate, "u = 1 at", "u = sin(pi*y/2) at", 1)); !r.Converged {
+	if r = solve(t, stated(t, strings.Replace(hotEdge, "u = 1 at", "u = sin(pi*y/2) at", 1)+"1e-12"), onGo("")); !r.Converged {
 		t.Error(r)
+	}
+}
+
+func TestAJumpAtACornerIsNoContradiction(t *testing.T) {
+	const x, y = 0.01, 0.03
+	strip := func(x float64) float64 { return 2 / math.Pi * math.Atan2(math.Sin(math.Pi*y/2), math.Sinh(math.Pi*x/2)) }
+	var want float64 // the images of a half-infinite strip
+	for k := range 12 {
+		want += math.Pow(-1, float64(k)) * (strip(x+float64(2*k)) + strip(2-x+float64(2*k)))
+	}
+	r := solve(t, stated(t, hotEdge+"1e-9"), onGo(""))
+	if got := must(r.Model.Evaluate("u", pinnlib.Grid([]float64{x}, []float64{y})))(t)[0]; !r.Converged || math.Abs(got-want) > 1e-8 {
+		t.Errorf("u is %v for %v: %s", got, want, r.Verdict)
 	}
 }
 

@@ -237,7 +237,7 @@ func (a *attempt) unmet() float64 {
 	bound := unmetRatio * max(a.worst(), noiseBelow)
 	stays := func(before, after float64) bool { return after > (1-unmetFall)*before }
 	switch after := a.after; {
-	case after.Imbalance > leastImbalance && after.Pull > bound && stays(a.before.Imbalance, after.Imbalance):
+	case after.Imbalance > leastImbalance && after.Pull > max(bound, unmetRatio*after.Slack) && stays(a.before.Imbalance, after.Imbalance):
 		return max(after.Leak, after.Imbalance*math.Sqrt(float64(len(a.shares))))
 	case after.Equations > bound && stays(a.before.Equations, after.Equations):
 		return after.Equations

@@ -199,6 +199,9 @@ type Misfit struct {
 	// Imbalance is the norm of the low moments, without their weight, and Pull with it. Unless the equations
 	// contradict one another, a solve leaves next to none.
 	Imbalance, Pull float64
+	// Slack is the Pull that the light rows account for, as the moments are only weighted and not held exactly.
+	// At a singular point it stays, however small the patches.
+	Slack float64
 	// Leak is the largest of those moments over the relative width of its patch, since a tiny patch's rows make light
 	// of a flux that matters far from it.
 	Leak float64
@@ -206,7 +209,7 @@ type Misfit struct {
 
 // Misfit measures some rows.
 func (s *Space) Misfit(b Rows) Misfit {
-	var equations, data, heavy, leak float64
+	var equations, data, heavy, strain, leak float64
 	for _, l := range s.leaves {
 		heavy += floats.Dot(b[l.first:][:l.heavy], b[l.first:][:l.heavy])
 		for _, g := range l.groups {
@@ -216,10 +219,11 @@ func (s *Space) Misfit(b Rows) Misfit {
 				data += squares / (s.DataWeight * s.DataWeight)
 			} else {
 				equations += squares * g.inside.measure / s.measure
+				strain += squares
 			}
 		}
 	}
-	return Misfit{math.Sqrt(equations), math.Sqrt(data), math.Sqrt(heavy) / heaviness, math.Sqrt(heavy), leak}
+	return Misfit{math.Sqrt(equations), math.Sqrt(data), math.Sqrt(heavy) / heaviness, math.Sqrt(heavy), math.Sqrt(strain) / heaviness, leak}
 }
 
 // narrowness is the least width in space, relative to the domain, of the pieces that a group touches.
