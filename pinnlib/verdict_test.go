@@ -78,7 +78,9 @@ func TestASingularCornerIsNamed(t *testing.T) {
 
 func TestAJumpAtACornerIsNoContradiction(t *testing.T) {
 	const x, y = 0.01, 0.03
-	strip := func(x float64) float64 { return 2 / math.Pi * math.Atan2(math.Sin(math.Pi*y/2), math.Sinh(math.Pi*x/2)) }
+	strip := func(x float64) float64 {
+		return 2 / math.Pi * math.Atan2(math.Sin(math.Pi*y/2), math.Sinh(math.Pi*x/2))
+	}
 	var want float64 // the images of a half-infinite strip
 	for k := range 12 {
 		want += math.Pow(-1, float64(k)) * (strip(x+float64(2*k)) + strip(2-x+float64(2*k)))
