@@ -204,3 +204,17 @@ func TestErrorsThatHideAreEstimated(t *testing.T) {
 		}
 	}
 }
+
+// With no tolerance a solve goes on, to degrees at which rounding mimics a free change.
+func TestGoingOnKeepsAGoodAnswer(t *testing.T) {
+	ring := stated(t, `
+		shape = "ball(0, 0, 1) and not bore"
+		domain = { x = [-1, 1], y = [-1, 1] }
+		regions.bore = "ball(0, 0, 0.98)"
+		definitions.g = "25*log(x^2 + y^2) + x/(x^2 + y^2)"
+		equations = { pde = "laplacian(u) = 0", inside = "u_n = d(g, n) on bore", outside = "u = g on boundary and not bore" }
+		exact.u = "g"`)
+	if r := solve(t, ring, onGo("")); !r.Converged || r.RelL2 > 1e-10 {
+		t.Error(r)
+	}
+}

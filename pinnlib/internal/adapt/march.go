@@ -100,8 +100,9 @@ const (
 	roughWork, roughLeaves, easiestGoal = 1e10, 150, 1e-2
 	// windowFactorisations bounds Newton's method in a window. A shorter window is the better remedy.
 	windowFactorisations = 5
-	// shortestWindow is relative to the coordinates of time.
-	shortestWindow = 1e-12
+	// shortestWindow is relative to the coordinates of time. Geometry cannot tell the two ends of a much shorter one
+	// apart, and it would lose its initial conditions.
+	shortestWindow = 2e-12
 	// mostTries is how often a window may be refined to no effect before it is taken as it is.
 	mostTries = 6
 	// blownUp is the growth of a field, over its mean size so far, that a vanishing window is blamed on.
@@ -251,7 +252,7 @@ func (s *Solver) window(p *Pass) *patch.Cell {
 			end = axis.Max
 		}
 		to := end // Equal windows share their factorisation.
-		if windows := math.Ceil((end-from)/p.Length - 1.0/16); windows > 1 {
+		if windows := math.Ceil((end-from)/max(p.Length, s.shortest(from)) - 1.0/16); windows > 1 {
 			to = from + (end-from)/windows
 		}
 		tree, tooLong, unseen := s.resolveFeatures(s.retimed(p.Tree, from, to, s.degreeInTime(p.Goal)))
@@ -274,10 +275,15 @@ func (s *Solver) retimed(c *patch.Cell, from, to float64, degree int) *patch.Cel
 	return moved
 }
 
+// shortest is the least length of a window that starts at a time.
+func (s *Solver) shortest(from float64) float64 {
+	return shortestWindow * max(s.System.Axes[s.time].Length(), math.Abs(from))
+}
+
 // shorten divides the length of a window, if it may.
 func (s *Solver) shorten(p *Pass, window *patch.Cell, by float64) bool {
 	from, to := window.Box.Low[s.time], window.Box.High[s.time]
-	if s.Basis != nil || to-from < shortestWindow*max(s.System.Axes[s.time].Length(), math.Abs(to)) {
+	if s.Basis != nil || to-from < 1.5*s.shortest(from) {
 		return false
 	}
 	p.Length = (to - from) / by

@@ -69,3 +69,22 @@ func TestAFirstPassThatIsOverdueEndsOnItsTree(t *testing.T) {
 		t.Errorf("the error is %.1e, and its estimate %.1e", e, s.Best.Worst())
 	}
 }
+
+// A step as the start shortens the first window without end.
+func TestTheShortestWindowKeepsItsInitialCondition(t *testing.T) {
+	p := systemtest.Parse(t, problems["growth in time"])
+	s := adapt.Solver{System: p.System, Tolerance: 1e-3}
+	var first float64
+	s.Report = func(adapt.Progress) error {
+		if len(s.Pass.Windows) == 0 {
+			s.Pass.Length = 1e-15
+		} else if first == 0 {
+			first = s.Pass.Windows[0].Box.High[0]
+		}
+		return nil
+	}
+	err := s.Solve(t.Context())
+	if e := p.Error(s.Result().Model(p.System)); err != nil || !(0 < first && first < 1e-9 && e < 3e-3) {
+		t.Errorf("after a first window of %.1e it ends with %v, %q and an error of %.1e", first, err, s.Halted, e)
+	}
+}

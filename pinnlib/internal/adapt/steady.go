@@ -79,6 +79,9 @@ func (s *Solver) refine(ctx context.Context) error {
 		if s.Halted = NoMemory; s.Best == nil {
 			progress.Improved = s.offer(a.unestimated())
 		}
+	case s.overshoots(&st, a):
+		s.Halted = Stalled
+		s.Steps++
 	default:
 		plan := s.refined(ctx, a, s.nextGoal(a))
 		if ctx.Err() != nil {
@@ -91,6 +94,12 @@ func (s *Solver) refine(ctx context.Context) error {
 	}
 	s.Steady, s.LastWork = &st, budget.Work-s.Budget.Work
 	return s.commit(budget, progress)
+}
+
+// overshoots reports whether refining a settled answer near rounding has only made the space ill-conditioned, which
+// would be mistaken for a free change.
+func (s *Solver) overshoots(st *Steady, a *attempt) bool {
+	return a.suspect() && !st.pending() && s.Best.Worst() < min(noiseBelow, a.worst())
 }
 
 // steadyState returns a copy of the state, or the first.
