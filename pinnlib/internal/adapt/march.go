@@ -103,6 +103,9 @@ const (
 	// shortestWindow is relative to the coordinates of time. Geometry cannot tell the two ends of a much shorter one
 	// apart, and it would lose its initial conditions.
 	shortestWindow = 2e-12
+	// Within shortestMargin times that, a window counts as the shortest. Equal windows can come out a little longer
+	// than was asked, and would be shortened for ever.
+	shortestMargin = 1.5
 	// mostTries is how often a window may be refined to no effect before it is taken as it is.
 	mostTries = 6
 	// blownUp is the growth of a field, over its mean size so far, that a vanishing window is blamed on.
@@ -283,7 +286,7 @@ func (s *Solver) shortest(from float64) float64 {
 // shorten divides the length of a window, if it may.
 func (s *Solver) shorten(p *Pass, window *patch.Cell, by float64) bool {
 	from, to := window.Box.Low[s.time], window.Box.High[s.time]
-	if s.Basis != nil || to-from < 1.5*s.shortest(from) {
+	if s.Basis != nil || to-from < shortestMargin*s.shortest(from) {
 		return false
 	}
 	p.Length = (to - from) / by

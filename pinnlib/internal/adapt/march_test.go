@@ -70,7 +70,7 @@ func TestAFirstPassThatIsOverdueEndsOnItsTree(t *testing.T) {
 	}
 }
 
-// A step as the start shortens the first window without end.
+// A start that jumps asks for ever shorter first windows. That takes long, so the test asks for one outright.
 func TestTheShortestWindowKeepsItsInitialCondition(t *testing.T) {
 	p := systemtest.Parse(t, problems["growth in time"])
 	s := adapt.Solver{System: p.System, Tolerance: 1e-3}
